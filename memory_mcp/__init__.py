@@ -1,0 +1,1 @@
+"""A searchable map of a codebase, and notes that last, for coding agents."""

@@ -1,0 +1,1 @@
+"""What a user can do. Tools, commands and pages are thin layers over these functions."""

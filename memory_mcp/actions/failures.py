@@ -1,0 +1,22 @@
+"""Failures of the machine, put into words that name the next step."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from memory_mcp.errors import RefusalError
+
+_ADVICE = "Check that the disk has room and that MEMORY_MCP_HOME is writable, then try again."
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn what the disk or the database refuses into a refusal."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (sqlite3.OperationalError, OSError) as error:
+        raise RefusalError(f"The call failed: {error}. {_ADVICE}") from error
+    except UnicodeEncodeError as error:
+        raise RefusalError("An argument is not valid Unicode. Pass it as UTF-8 text.") from error

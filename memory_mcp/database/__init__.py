@@ -1,0 +1,1 @@
+"""SQLite access, and the one database that holds precious data."""

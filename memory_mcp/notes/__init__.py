@@ -1,0 +1,1 @@
+"""Notes, each visible on the branch where it was written."""

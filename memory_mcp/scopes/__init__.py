@@ -1,0 +1,1 @@
+"""Which repository and branch a call means. All access to git is here."""

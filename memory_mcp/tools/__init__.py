@@ -1,0 +1,1 @@
+"""The MCP surface. No other package imports the SDK."""

@@ -1,0 +1,1 @@
+"""The tools as clients see them. Each module lists its own in `TOOLS`."""
