@@ -5,5 +5,5 @@ def decode(data: bytes) -> str:
     """Return the text without a byte-order mark, every line ending in a line feed."""
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "iso-8859-1"]).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "iso-8859-1"]).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,49 @@
+"""What a file is for, as its path tells."""
+
+import re
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    SOURCE = "source"
+    TEST = "test"
+    EXAMPLE = "example"
+    DOCS = "docs"
+    # Configuration, data and anything else that is not code.
+    OTHER = "other"
+
+
+_TEST = re.compile(
+    r"""
+    (^|/)(?i:tests?|specs?|__tests__|__mocks__|testdata|test[-_]?(utils?|helpers?|suite)|fixtures|e2e)/
+    | [a-z.](Tests?|Specs?)/
+    | (^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$
+    | [._-](test|tests|spec|unittest|test-d)\.\w+$
+    | [a-z0-9](Tests?|Spec|Suite|IT)\.\w+$
+    | \.bats$
+    """,
+    re.VERBOSE,
+)
+_EXAMPLE = re.compile(
+    r"(^|/)(_?examples?|samples?|demos?|bench|benches|benchmarks?|docs_src)/|[._-]bench(mark)?s?\.\w+$", re.I
+)
+_DOCS = re.compile(r"\.(md|mdx|markdown|rst|adoc)$|(^|/)(docs?/.*\.(txt|html)|readme|changelog|news)$", re.I)
+_OTHER = re.compile(
+    r"\.(json\w?|ya?ml|toml|xml|txt|csv|tsv|lock|sum|po|pot|svg|ini|cfg|snap|map|log)$"
+    r"|(^|/)(\.[^/.]+|licen[cs]e[^/]*|copying|authors|notice)$",
+    re.I,
+)
+
+
+def role_of(path: str) -> Role:
+    if _TEST.search(path):
+        return Role.TEST
+    if _DOCS.search(path):
+        return Role.DOCS
+    if _EXAMPLE.search(path):
+        return Role.EXAMPLE
+    return Role.OTHER if _OTHER.search(path) else Role.SOURCE
+
+
+def is_test(path: str) -> bool:
+    return role_of(path) is Role.TEST
