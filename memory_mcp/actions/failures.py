@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from memory_mcp.database.derived import DiscardedError
 from memory_mcp.errors import RefusalError
 
 _ADVICE = "Check that the disk has room and that MEMORY_MCP_HOME is writable, then try again."
@@ -16,6 +17,8 @@ def explained() -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise
+    except DiscardedError as error:
+        raise RefusalError(f"{error} Try again: it is made anew by itself.") from error
     except (sqlite3.OperationalError, OSError) as error:
         raise RefusalError(f"The call failed: {error}. {_ADVICE}") from error
     except UnicodeEncodeError as error:

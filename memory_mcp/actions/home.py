@@ -1,0 +1,45 @@
+"""One process's hold on the home folder: everything that an action works with."""
+
+from types import TracebackType
+from typing import Self
+
+from memory_mcp.backends.embeddings import Embeddings
+from memory_mcp.codebase.codebases import Codebases
+from memory_mcp.codebase.index.pool import ParserPool
+from memory_mcp.database.notes import NotesDatabase
+from memory_mcp.notes.notebook import Notebook
+from memory_mcp.scopes.repositories import Repositories
+from memory_mcp.settings import Settings
+
+# Clients give up on a call after about a minute.
+TIME_LIMIT_SECONDS = 40
+
+
+class Home:
+    """Nothing is opened until it is used."""
+
+    def __init__(
+        self, settings: Settings, time_limit: float | None = TIME_LIMIT_SECONDS, pool: ParserPool | None = None
+    ) -> None:
+        self.settings = settings
+        # How long a call waits for indexing before it answers from what is ready.
+        self.time_limit = time_limit
+        self.database = NotesDatabase(settings.home)
+        self.repositories = Repositories(settings, self.database)
+        self.embeddings = Embeddings(settings)
+        self.codebases = Codebases(settings, self.embeddings, pool)
+        self.notebook = Notebook(settings, self.database, self.embeddings, self.codebases)
+
+    def stop_work(self) -> None:
+        """End indexing and embedding, which releases every call that waits for them."""
+        self.embeddings.close()
+        self.codebases.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.stop_work()
+        self.database.close()

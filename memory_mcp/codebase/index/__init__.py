@@ -1,0 +1,1 @@
+"""The index: each content parsed once, stored on disk, and searched in memory."""

@@ -1,0 +1,1 @@
+"""Ranking: which files answer a query, and which symbols in them."""

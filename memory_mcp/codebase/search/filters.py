@@ -1,0 +1,60 @@
+"""Which files and chunks a search may return. Filters apply before ranking, so none hides a weak hit."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from fnmatch import translate
+from pathlib import Path
+from posixpath import normpath
+
+import numpy as np
+
+from memory_mcp.codebase.catalog import Catalog, Mask
+from memory_mcp.codebase.index.parse import kind_id
+from memory_mcp.codebase.snapshot import Snapshot
+from memory_mcp.codebase.syntax.languages import language_of
+from memory_mcp.errors import RefusalError
+
+_LANGUAGE_FAMILIES = {"typescript": ["typescript", "tsx"], "c++": ["cpp"], "c#": ["csharp"], "golang": ["go"]}
+
+
+@dataclass(frozen=True)
+class Filters:
+    path: str | None = None
+    language: str | None = None
+    kind: str | None = None
+
+    def files(self, snapshot: Snapshot) -> Mask:
+        allowed = np.ones(len(snapshot.files), dtype=np.bool_)
+        if self.path:
+            allowed &= _under(snapshot, self.path)
+        if self.language:
+            name = self.language.strip().lower().removeprefix(".")
+            by_extension = language_of(f"file.{name}")
+            name = name if by_extension == "text" else by_extension
+            allowed &= np.isin(snapshot.derived(Catalog).paths.languages, _LANGUAGE_FAMILIES.get(name, [name]))
+        return allowed
+
+    def chunks(self, snapshot: Snapshot) -> Mask:
+        allowed = snapshot.derived(Catalog).live_chunks
+        if self.kind:
+            return allowed & (snapshot.corpus.chunks["kind"] == kind_id(self.kind.strip().lower()))
+        return allowed
+
+
+def _under(snapshot: Snapshot, wanted: str) -> Mask:
+    """Match a file, a folder or, failing those, a glob."""
+    if Path(wanted).is_absolute():
+        if not (absolute := Path(wanted).resolve()).is_relative_to(snapshot.root):
+            raise RefusalError(f"`path` is outside {snapshot.root}. Pass a path relative to that folder.")
+        wanted = absolute.relative_to(snapshot.root).as_posix()
+    wanted, paths = normpath(wanted.replace("\\", "/")), snapshot.paths
+    allowed = np.full(len(paths), wanted == ".")
+    # The paths are sorted, and "0" is the character after "/".
+    allowed[bisect_left(paths, f"{wanted}/") : bisect_left(paths, f"{wanted}0")] = True
+    if wanted in snapshot.files:
+        allowed[bisect_left(paths, wanted)] = True
+    if allowed.any() or not set(wanted) & set("*?["):
+        return allowed
+    matches = re.compile(translate(wanted.replace("**/", "*"))).match
+    return np.array([matches(path) is not None for path in paths], dtype=np.bool_)

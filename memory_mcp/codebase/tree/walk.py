@@ -1,0 +1,167 @@
+"""Which files belong to a checkout: by git's rules, or by `.gitignore` files where there is no git."""
+
+import os
+import stat
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from posixpath import dirname, join
+
+from memory_mcp.errors import RefusalError
+from memory_mcp.scopes.git import git
+from memory_mcp.scopes.model import Checkout
+from memory_mcp.text import decode
+
+MAX_FILES = 300_000
+
+# Left out even when nothing ignores them, unless git tracks what is in them.
+DEPENDENCY_FOLDERS = frozenset(
+    """node_modules bower_components site-packages __pycache__ .venv .tox .nox .mypy_cache .pytest_cache
+    .ruff_cache .gradle .terraform .next .nuxt""".split()  # noqa: SIM905
+)
+# A folder that holds one of these is a virtual environment or a cache, whatever its name.
+DEPENDENCY_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
+
+
+@dataclass
+class Listing:
+    """Paths are relative to the root, which is itself the folder ``""``."""
+
+    files: list[str] = field(default_factory=list)
+    # Folders and ignore files: while none of them changes, the listing still holds.
+    guards: list[str] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    # Each repository whose own files (its index, its excludes) bear on the listing.
+    repositories: list[Path] = field(default_factory=list)
+
+
+def list_files(checkout: Checkout) -> Listing:
+    listing = Listing()
+    if checkout.git_dir is None:
+        _list_plain(checkout.root, listing)
+    else:
+        _list_git(checkout.root, "", listing)
+    return listing
+
+
+def git_guards(root: Path) -> list[str]:
+    """Return the absolute paths of git's own files that decide what it lists."""
+    asked = [part for name in ("index", "info/exclude", "config") for part in ("--git-path", name)]
+    paths = os.fsdecode(git(root, "rev-parse", *asked)).splitlines()
+    excludes = os.fsdecode(git(root, "config", "--path", "core.excludesFile", accept=(0, 1))).strip()
+    default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
+    return [str(root / path) for path in (*paths, excludes or default)]
+
+
+def _list_git(root: Path, prefix: str, listing: Listing) -> None:
+    excludes = [f"--exclude={name}/" for name in DEPENDENCY_FOLDERS]
+    entries = os.fsdecode(git(root, "ls-files", "-z", "-t", "-co", "--exclude-standard", *excludes)).split("\0")
+    untracked = [entry[2:] for entry in entries if entry.startswith("?")]
+    marked = {dirname(path) for path in untracked if path.rpartition("/")[2] in DEPENDENCY_MARKERS} - {""}
+    inside_marked = tuple(f"{folder}/" for folder in marked)
+    # Git names an untracked repository or worktree with a final slash, and does not look inside.
+    nested = {path[:-1] for path in untracked if path.endswith("/")}
+    paths = {entry[2:] for entry in entries if entry and entry[0] != "?"}
+    paths.update(path for path in untracked if not path.endswith("/") and not path.startswith(inside_marked))
+    _check_count(len(listing.files) + len(paths), root)
+
+    folders = _real_folders(root, {path.rpartition("/")[0] for path in paths})
+    listing.repositories.append(root)
+    listing.skipped.update(dependency_folder=len(marked), nested_repository=len(nested))
+    listing.guards += [prefix + folder for folder in nested]
+
+    # Git lists no folder without files, yet a file may appear in one, so those are found too.
+    level: Iterable[str] = folders
+    while level:
+        unlisted = []
+        for folder in level:
+            listing.guards.append(join(prefix, folder))
+            for entry in _entries(root / folder):
+                if entry.name == ".gitignore":
+                    listing.guards.append(join(prefix, folder, entry.name))
+                if not entry.is_dir(follow_symlinks=False) or entry.name == ".git":
+                    continue
+                path = join(folder, entry.name)
+                if path in paths and os.path.exists(join(entry.path, ".git")):
+                    _list_git(Path(entry.path), f"{prefix}{path}/", listing)
+                elif path not in folders and path not in nested and path not in marked:
+                    unlisted.append(path)
+        unlisted = _not_ignored(root, unlisted)
+        level = [path for path in unlisted if path.rpartition("/")[2] not in DEPENDENCY_FOLDERS]
+        listing.skipped["dependency_folder"] += len(unlisted) - len(level)
+    listing.files += [prefix + path for path in paths if path.rpartition("/")[0] in folders]
+
+
+def _real_folders(root: Path, parents: set[str]) -> set[str]:
+    """Return these folders and those above them, but none that is gone or is reached through a link."""
+    wanted: set[str] = set()
+    for folder in parents:
+        while folder and folder not in wanted:
+            wanted.add(folder)
+            folder = dirname(folder)
+    real = {""}
+    for folder in sorted(wanted):
+        try:
+            if dirname(folder) in real and stat.S_ISDIR(os.lstat(f"{root}/{folder}").st_mode):
+                real.add(folder)
+        except OSError:
+            continue
+    return real
+
+
+def _not_ignored(root: Path, folders: list[str]) -> list[str]:
+    if not folders:
+        return []
+    # `./` keeps a name that starts with a colon from being read as a pathspec.
+    asked = b"".join(os.fsencode(f"./{folder}\0") for folder in folders)
+    answer = git(root, "check-ignore", "-z", "--stdin", "--no-index", stdin=asked, accept=(0, 1))
+    ignored = set(os.fsdecode(answer).split("\0"))
+    return [folder for folder in folders if f"./{folder}" not in ignored]
+
+
+def _list_plain(root: Path, listing: Listing) -> None:
+    from pathspec import GitIgnoreSpec
+
+    waiting: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
+    while waiting:
+        prefix, rules = waiting.pop()
+        entries = {entry.name: entry for entry in _entries(root / prefix)}
+        listing.guards.append(prefix)
+        if prefix and any(marker in entries for marker in DEPENDENCY_MARKERS):
+            listing.skipped["dependency_folder"] += 1
+            continue
+        if (ignore := entries.get(".gitignore")) and ignore.is_file(follow_symlinks=False):
+            listing.guards.append(prefix + ignore.name)
+            lines = decode(Path(ignore.path).read_bytes()).split("\n")
+            rules = [(prefix, GitIgnoreSpec.from_lines(lines)), *rules]
+        for name, entry in entries.items():
+            is_folder = entry.is_dir(follow_symlinks=False)
+            path = f"{prefix}{name}/" if is_folder else prefix + name
+            # The nearest ignore file that has an opinion decides.
+            verdicts = (spec.check_file(path.removeprefix(base)).include for base, spec in rules)
+            if name in (".git", ".hg", ".svn") or next((v for v in verdicts if v is not None), False):
+                continue
+            if not is_folder:
+                listing.files.append(path)
+            elif name in DEPENDENCY_FOLDERS:
+                listing.skipped["dependency_folder"] += 1
+            else:
+                waiting.append((path, rules))
+        _check_count(len(listing.files), root)
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except OSError:
+        return []
+
+
+def _check_count(count: int, root: Path) -> None:
+    if count > MAX_FILES:
+        raise RefusalError(
+            f"{root} has more than {MAX_FILES:,} files, which is the limit. Ignore what is generated, "
+            "or index a smaller checkout."
+        )
