@@ -19,7 +19,10 @@ class Home:
     """Nothing is opened until it is used."""
 
     def __init__(
-        self, settings: Settings, time_limit: float | None = TIME_LIMIT_SECONDS, pool: ParserPool | None = None
+        self,
+        settings: Settings,
+        time_limit: float | None = TIME_LIMIT_SECONDS,
+        pool: ParserPool | None = None,
     ) -> None:
         self.settings = settings
         # How long a call waits for indexing before it answers from what is ready.

@@ -49,7 +49,9 @@ class VectorStore:
     def held(self, keys: Sequence[int]) -> set[int]:
         """Return those of the keys that have a vector."""
         with self.database.read() as db:
-            return {key for (key,) in db.execute(f"SELECT key FROM vectors WHERE key IN {_AMONG}", _json(keys))}
+            return {
+                key for (key,) in db.execute(f"SELECT key FROM vectors WHERE key IN {_AMONG}", _json(keys))
+            }
 
     def remove(self, keys: Sequence[int]) -> None:
         with self.database.write() as db:
@@ -71,7 +73,9 @@ class VectorStore:
             if (generation := self.database.generation()) != self._matrix.generation:
                 self._matrix = _Matrix(generation)
             matrix = self._matrix
-            cursor = db.execute("SELECT id, key, vector FROM vectors WHERE id > ? ORDER BY id", (matrix.last,))
+            cursor = db.execute(
+                "SELECT id, key, vector FROM vectors WHERE id > ? ORDER BY id", (matrix.last,)
+            )
             while rows := cursor.fetchmany(_LOAD_ROWS):
                 matrix.append(rows)
             return matrix

@@ -48,7 +48,9 @@ class Codebases:
 
     def _open(self, scope: Scope) -> CheckoutIndex:
         if scope.checkout is None:
-            raise RefusalError(f"{scope.branch} is checked out nowhere. Pass a working tree's path as `repo`.")
+            raise RefusalError(
+                f"{scope.branch} is checked out nowhere. Pass a working tree's path as `repo`."
+            )
         id_ = scope.repository.id
         with self._lock:
             if id_ not in self._repositories:
@@ -56,7 +58,9 @@ class Codebases:
                 self._repositories[id_] = RepositoryIndex(folder, self._pool, self._closing)
             repository = self._repositories[id_]
             index = self._checkouts.pop((id_, scope.checkout), None)
-            index = index or CheckoutIndex(scope.checkout, repository, partial(self._after_change, repository))
+            index = index or CheckoutIndex(
+                scope.checkout, repository, partial(self._after_change, repository)
+            )
             self._checkouts[id_, scope.checkout] = index
             if len(self._checkouts) > MOST_OPEN_CHECKOUTS:
                 del self._checkouts[next(iter(self._checkouts))]

@@ -81,4 +81,7 @@ def _call(home: Home, name: str, arguments: Mapping[str, Any]) -> tuple[str, boo
         return str(error), True
     except Exception as error:
         log.exception("%s failed", name)
-        return f"{name} failed with {type(error).__name__}. This is a bug; the server's log has details.", True
+        return (
+            f"{name} failed with {type(error).__name__}. This is a bug; the server's log has details.",
+            True,
+        )

@@ -86,7 +86,9 @@ def _show_hits(reply: Reply) -> None:
         say("No hits.")
     for hit in reply["hits"]:
         place = styled(f"{hit['file']}:{hit['start']}-{hit['end']}", fg="cyan")
-        name = f"  {styled(hit['symbol'], bold=True)} {styled(hit['kind'], dim=True)}" if "symbol" in hit else ""
+        name = (
+            f"  {styled(hit['symbol'], bold=True)} {styled(hit['kind'], dim=True)}" if "symbol" in hit else ""
+        )
         click.echo(place + name + (f"  at line {hit['line']}" if "line" in hit else ""))
         for note in hit.get("notes", ()):
             say(f"    note {note['id']} ({note['state']}): {note['text']}", fg="yellow")

@@ -42,7 +42,9 @@ class CheckoutIndex:
         self._latest: Update | None = None
         self._settled = False
 
-    def update(self, time_limit: float | None, rebuild: bool = False, progress: Progress | None = None) -> Update:
+    def update(
+        self, time_limit: float | None, rebuild: bool = False, progress: Progress | None = None
+    ) -> Update:
         """Return the working tree as it is now or, after the time limit, the part of it that is ready."""
         deadline = None if time_limit is None else time.monotonic() + time_limit
         while True:

@@ -39,7 +39,9 @@ def cut(symbols: Sequence[Symbol], lines: Sequence[bytes]) -> list[Chunk]:
             chunks += _windows(position, [span for span in own if span[0] > end], lines)
         for start in range(symbol.start, end + 1, SYMBOL_PAGE_LINES):
             first, last = start == symbol.start, min(start + SYMBOL_PAGE_LINES - 1, end)
-            chunks.append(Chunk(position, start, last, _within(own, symbol.lead if first else start, last), first))
+            chunks.append(
+                Chunk(position, start, last, _within(own, symbol.lead if first else start, last), first)
+            )
     return sorted(chunks, key=lambda chunk: chunk.start) or [Chunk(-1, 1, 1, [])]
 
 

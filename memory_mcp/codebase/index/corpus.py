@@ -53,7 +53,9 @@ class Corpus:
             records += blob.chunks
             bounds.append(len(records) // CHUNK_RECORD.itemsize)
         if bounds[-1] >= MOST_DOCUMENTS:
-            raise RefusalError(f"This repository has over {MOST_DOCUMENTS:,} chunks. Ignore what is generated.")
+            raise RefusalError(
+                f"This repository has over {MOST_DOCUMENTS:,} chunks. Ignore what is generated."
+            )
         segment = np.frombuffer(postings, dtype=np.uint64)
         segment.sort()
         chunks = np.frombuffer(records, dtype=CHUNK_RECORD)

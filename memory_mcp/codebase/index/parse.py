@@ -18,7 +18,14 @@ from memory_mcp.words import split_words, terms, word_parts
 T = TypeVar("T")
 
 CHUNK_RECORD = np.dtype(
-    [("symbol", "<i4"), ("start", "<i4"), ("end", "<i4"), ("length", "<i4"), ("kind", "<u4"), ("vector", "<i8")]
+    [
+        ("symbol", "<i4"),
+        ("start", "<i4"),
+        ("end", "<i4"),
+        ("length", "<i4"),
+        ("kind", "<u4"),
+        ("vector", "<i8"),
+    ]
 )
 # The kind of a chunk that is in no symbol.
 PLAIN_KIND = "lines"
@@ -94,7 +101,9 @@ def parse(key: bytes, data: bytes, language: str) -> Blob:
         symbol = facts.symbols[chunk.symbol] if chunk.symbol >= 0 else None
         ids = b"".join(map(_body_ids.__getitem__, chunk_words))
         kind = kind_id(symbol.kind if symbol else PLAIN_KIND)
-        records.append((chunk.symbol, chunk.start, chunk.end, len(ids) // 4, kind, text_key(_gist(chunk_words))))
+        records.append(
+            (chunk.symbol, chunk.start, chunk.end, len(ids) // 4, kind, text_key(_gist(chunk_words)))
+        )
         documents.append(ids + _name_ids[symbol.short_name.encode()] if symbol and chunk.defines else ids)
     documents[0] += term_ids(facts.mentions(), Field.MENTIONED)
     return Blob(

@@ -46,7 +46,9 @@ class RepositoryIndex:
             return wanted
         with self.writing():
             wanted -= self.store.held(wanted)
-            keys = {(f"{root}/{path}", language_of(path)): key for key, path in paths.items() if key in wanted}
+            keys = {
+                (f"{root}/{path}", language_of(path)): key for key, path in paths.items() if key in wanted
+            }
             done = 0
             for batch in self._pool.parse(list(keys)):
                 self.store.add(

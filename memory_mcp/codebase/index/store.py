@@ -46,7 +46,9 @@ class IndexStore:
         with self.database.write() as db:
             db.execute("INSERT OR IGNORE INTO checkouts (root) VALUES (?)", (str(root),))
             (checkout,) = db.execute(f"SELECT {_CHECKOUT}", (str(root),)).fetchone()
-            db.executemany("DELETE FROM files WHERE checkout = ? AND path = ?", ((checkout, p) for p in removed))
+            db.executemany(
+                "DELETE FROM files WHERE checkout = ? AND path = ?", ((checkout, p) for p in removed)
+            )
             rows = ((checkout, path, *entry) for path, entry in changed.items())
             db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", rows)
 
@@ -108,7 +110,9 @@ class IndexStore:
             db.executemany("DELETE FROM blobs WHERE key = ?", doomed)
             db.executemany("DELETE FROM facts WHERE key = ?", doomed)
             allowed = len(used) + len(kept) + len(used) // 4 + SPARE_BLOBS
-            db.execute("UPDATE next_collection SET time = ?, blobs = ?", (now + COLLECT_EVERY_SECONDS, allowed))
+            db.execute(
+                "UPDATE next_collection SET time = ?, blobs = ?", (now + COLLECT_EVERY_SECONDS, allowed)
+            )
             if doomed:
                 self.database.start_generation()
             return bool(doomed)

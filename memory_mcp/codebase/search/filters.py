@@ -32,7 +32,9 @@ class Filters:
             name = self.language.strip().lower().removeprefix(".")
             by_extension = language_of(f"file.{name}")
             name = name if by_extension == "text" else by_extension
-            allowed &= np.isin(snapshot.derived(Catalog).paths.languages, _LANGUAGE_FAMILIES.get(name, [name]))
+            allowed &= np.isin(
+                snapshot.derived(Catalog).paths.languages, _LANGUAGE_FAMILIES.get(name, [name])
+            )
         return allowed
 
     def chunks(self, snapshot: Snapshot) -> Mask:

@@ -48,7 +48,9 @@ def match(snapshot: Snapshot, terms: list[str]) -> Keywords:
         found.chunk_name[holders] += rarity
         totals = np.bincount(corpus.content_of_chunk[holders], minlength=contents)
         holders = np.flatnonzero(totals)
-        found.content_names[holders] += _rarity(len(holders), catalog.content_count) * _saturate(totals[holders], 1)
+        found.content_names[holders] += _rarity(len(holders), catalog.content_count) * _saturate(
+            totals[holders], 1
+        )
 
         holders, _ = catalog.paths.postings.find(term)
         found.path[holders] += _rarity(len(holders), files)

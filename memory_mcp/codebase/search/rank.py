@@ -27,7 +27,9 @@ class Hit:
     line: int | None = None
 
 
-def search(snapshot: Snapshot, meaning: Meaning, text: str, filters: Filters, limit: int) -> tuple[list[Hit], list[str]]:
+def search(
+    snapshot: Snapshot, meaning: Meaning, text: str, filters: Filters, limit: int
+) -> tuple[list[Hit], list[str]]:
     """Return the best hits, and any warnings."""
     catalog, corpus = snapshot.derived(Catalog), snapshot.corpus
     if not snapshot.files:
@@ -71,7 +73,9 @@ def search(snapshot: Snapshot, meaning: Meaning, text: str, filters: Filters, li
     for value, file, number in ranked[:limit]:
         path, (position, start, end, *_) = snapshot.paths[file], corpus.chunks[number].item()
         symbol = snapshot.symbols(path)[position] if position >= 0 else None
-        hits.append(Hit(path, symbol and symbol.name, symbol.kind if symbol else PLAIN_KIND, start, end, float(value)))
+        hits.append(
+            Hit(path, symbol and symbol.name, symbol.kind if symbol else PLAIN_KIND, start, end, float(value))
+        )
     return hits, warnings
 
 

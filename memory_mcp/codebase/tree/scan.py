@@ -139,7 +139,9 @@ def _guard(path: str, began: int) -> int:
 
 def _hold(guards: dict[str, int]) -> bool:
     now = time.time_ns()
-    return all(signature != UNSETTLED and _guard(path, now) == signature for path, signature in guards.items())
+    return all(
+        signature != UNSETTLED and _guard(path, now) == signature for path, signature in guards.items()
+    )
 
 
 def _same(before: dict[str, int], after: dict[str, int], path: str) -> bool:

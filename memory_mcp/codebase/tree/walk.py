@@ -56,7 +56,9 @@ def git_guards(root: Path) -> list[str]:
 
 def _list_git(root: Path, prefix: str, listing: Listing) -> None:
     excludes = [f"--exclude={name}/" for name in DEPENDENCY_FOLDERS]
-    entries = os.fsdecode(git(root, "ls-files", "-z", "-t", "-co", "--exclude-standard", *excludes)).split("\0")
+    entries = os.fsdecode(git(root, "ls-files", "-z", "-t", "-co", "--exclude-standard", *excludes)).split(
+        "\0"
+    )
     untracked = [entry[2:] for entry in entries if entry.startswith("?")]
     marked = {dirname(path) for path in untracked if path.rpartition("/")[2] in DEPENDENCY_MARKERS} - {""}
     inside_marked = tuple(f"{folder}/" for folder in marked)
