@@ -1,6 +1,7 @@
 """The embedded default: all-MiniLM-L6-v2, quantised, on ONNX Runtime."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Sequence
@@ -119,6 +120,8 @@ def _download() -> None:
 
 class _Encoder:
     def __init__(self, folder: Path) -> None:
+        # The runtime starts reporting to its makers as it is imported, unless this is set.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
