@@ -1,0 +1,83 @@
+"""What a writer gives for a note, checked and tidied before anything is stored."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from memory_mcp.errors import RefusalError
+from memory_mcp.notes import store
+from memory_mcp.notes.model import ABOUT, MAX_ITEMS, MAX_LABEL, MAX_METADATA_BYTES, MAX_TEXT, SUPERSEDES, Link
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_ARGUMENT_FOR_TYPE = {SUPERSEDES: "supersedes", ABOUT: "anchors"}
+
+
+@dataclass
+class Draft:
+    # The fields of `Note` that were given. An empty kind or key is None here, which removes it.
+    content: dict[str, Any]
+    links: list[Link] = field(default_factory=list)
+    supersedes: list[str] = field(default_factory=list)
+
+
+def draft(links: list[Link] | None = None, supersedes: list[str] | None = None, **given: Any) -> Draft:
+    """Return a draft of the fields that are not None, or refuse one of them."""
+    content = {name: _CHECKS.get(name, label)(name, value) for name, value in given.items() if value is not None}
+    return Draft(content, [_link(link) for link in _few("links", links)], labels("supersedes", supersedes))
+
+
+def label(name: str, value: str) -> str | None:
+    value = value.strip()
+    if len(value) > MAX_LABEL or _CONTROL.search(value):
+        raise RefusalError(f"`{name}` must be one line of at most {MAX_LABEL} characters. Shorten it.")
+    return value or None
+
+
+def labels(name: str, values: list[str] | None) -> list[str]:
+    """Return labels without repeats, whatever their case."""
+    distinct: dict[str, str] = {}
+    for value in _few(name, values):
+        if not (tidy := label(name, value)):
+            raise RefusalError(f"`{name}` holds an empty string. Leave it out.")
+        distinct.setdefault(tidy.casefold(), tidy)
+    return list(distinct.values())
+
+
+def _text(name: str, text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise RefusalError(f"`{name}` has {len(text):,} characters. Split it into notes of {MAX_TEXT:,} or fewer.")
+    if "\0" in text:
+        raise RefusalError(f"`{name}` holds a NUL character, so it is not text. Remove it.")
+    if not (text := text.replace("\r\n", "\n").strip()):
+        raise RefusalError(f"`{name}` is empty. Pass what to remember.")
+    return text
+
+
+def _kind(name: str, kind: str) -> str | None:
+    return label(name, kind.lower())
+
+
+def _metadata(name: str, metadata: dict[str, Any]) -> dict[str, Any]:
+    if len(store.to_json(metadata).encode()) > MAX_METADATA_BYTES:
+        raise RefusalError(f"`{name}` is over {MAX_METADATA_BYTES:,} bytes as JSON. Put long content in `text`.")
+    return metadata
+
+
+def _link(link: Link) -> Link:
+    to, kind = label("links.to", link.to), label("links.type", link.type)
+    if not to or not kind:
+        raise RefusalError("A link has an empty `to` or `type`. Pass a note's id or key, and a type or none.")
+    if argument := _ARGUMENT_FOR_TYPE.get(kind.upper()):
+        raise RefusalError(f"{kind} is not a type for `links`. Pass `{argument}` instead.")
+    if not 0 <= link.strength <= 1:
+        raise RefusalError(f"A link has the strength {link.strength}. Pass a number from 0 to 1.")
+    return Link(to, kind, link.strength)
+
+
+def _few(name: str, items: list[Any] | None) -> list[Any]:
+    if items and len(items) > MAX_ITEMS:
+        raise RefusalError(f"`{name}` has {len(items):,} items. Pass {MAX_ITEMS} or fewer.")
+    return items or []
+
+
+_CHECKS: dict[str, Any] = {"text": _text, "kind": _kind, "tags": labels, "metadata": _metadata}

@@ -1,0 +1,34 @@
+"""How many notes each branch has, and when it was last written to."""
+
+import time
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from memory_mcp.notes.model import DAY
+from memory_mcp.notes.visibility import WAITING, kept
+from memory_mcp.scopes.model import MAIN
+
+# `main` or `master` may be a long-lived branch even where it is not the default one.
+NEVER_PRUNED = (MAIN, WAITING, "main", "master")
+
+
+class Activity(NamedTuple):
+    scope: str
+    notes: int
+    last_write: float
+
+    def is_stale(self, days: int) -> bool:
+        return self.scope not in NEVER_PRUNED and (not days or time.time() - self.last_write >= days * DAY)
+
+
+def activity(db: Connection, repository: str, scope: str | None = None) -> list[Activity]:
+    """Return the scopes that have notes, or just one of them, the longest idle first."""
+    rows = db.execute(
+        f"""
+        SELECT scope, sum({kept("n")}) AS count, max(touched) AS last FROM notes AS n INDEXED BY notes_by_activity
+        WHERE repository = :repository {"AND scope = :scope" if scope else ""}
+        GROUP BY scope HAVING count ORDER BY last
+        """,
+        {"repository": repository, "scope": scope},
+    )
+    return [Activity(*row) for row in rows]
