@@ -22,7 +22,9 @@ class Draft:
 
 def draft(links: list[Link] | None = None, supersedes: list[str] | None = None, **given: Any) -> Draft:
     """Return a draft of the fields that are not None, or refuse one of them."""
-    content = {name: _CHECKS.get(name, label)(name, value) for name, value in given.items() if value is not None}
+    content = {
+        name: _CHECKS.get(name, label)(name, value) for name, value in given.items() if value is not None
+    }
     return Draft(content, [_link(link) for link in _few("links", links)], labels("supersedes", supersedes))
 
 
@@ -45,7 +47,9 @@ def labels(name: str, values: list[str] | None) -> list[str]:
 
 def _text(name: str, text: str) -> str:
     if len(text) > MAX_TEXT:
-        raise RefusalError(f"`{name}` has {len(text):,} characters. Split it into notes of {MAX_TEXT:,} or fewer.")
+        raise RefusalError(
+            f"`{name}` has {len(text):,} characters. Split it into notes of {MAX_TEXT:,} or fewer."
+        )
     if "\0" in text:
         raise RefusalError(f"`{name}` holds a NUL character, so it is not text. Remove it.")
     if not (text := text.replace("\r\n", "\n").strip()):
@@ -59,7 +63,9 @@ def _kind(name: str, kind: str) -> str | None:
 
 def _metadata(name: str, metadata: dict[str, Any]) -> dict[str, Any]:
     if len(store.to_json(metadata).encode()) > MAX_METADATA_BYTES:
-        raise RefusalError(f"`{name}` is over {MAX_METADATA_BYTES:,} bytes as JSON. Put long content in `text`.")
+        raise RefusalError(
+            f"`{name}` is over {MAX_METADATA_BYTES:,} bytes as JSON. Put long content in `text`."
+        )
     return metadata
 
 

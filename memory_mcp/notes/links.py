@@ -43,7 +43,9 @@ def target(db: Connection, view: View, name: str, argument: str) -> Note:
     )
 
 
-def add(db: Connection, note: Note, lineage: str, kind: str, strength: float, automatic: bool = False) -> None:
+def add(
+    db: Connection, note: Note, lineage: str, kind: str, strength: float, automatic: bool = False
+) -> None:
     """Link a note to a lineage. A user's link takes the place of an earlier one of its type."""
     if lineage == note.lineage:
         return
@@ -97,7 +99,9 @@ def related(db: Connection, view: View, notes: list[Note], hops: int) -> dict[in
     for start, steps in first.items():
         made = [step for step in steps if not step.automatic]
         paths: list[tuple[Step, str | None]] = [(step, None) for step in made]
-        paths += [(far, near.end_id) for near in made for far in second.get(near.end, ()) if not far.automatic]
+        paths += [
+            (far, near.end_id) for near in made for far in second.get(near.end, ()) if not far.automatic
+        ]
         paths += [(step, None) for step in steps if step.automatic and step.end not in numbers][:1]
         distinct: dict[int, tuple[Step, str | None]] = {}
         for path in paths:
@@ -107,7 +111,8 @@ def related(db: Connection, view: View, notes: list[Note], hops: int) -> dict[in
     ends = store.by_numbers(db, {step.end for paths in chosen.values() for step, _ in paths})
     by_number = {note.number: note for note in ends}
     return {
-        start: [Related(by_number[step.end], step, via) for step, via in paths] for start, paths in chosen.items()
+        start: [Related(by_number[step.end], step, via) for step, via in paths]
+        for start, paths in chosen.items()
     }
 
 

@@ -57,7 +57,9 @@ class Notebook:
     def add(self, scope: Scope, draft: Draft) -> Written:
         warnings = self._embed(draft.content["text"])
         note_id = store.new_id()
-        note = Note(id=note_id, lineage=note_id, repository=scope.repository.id, scope=scope.key, **draft.content)
+        note = Note(
+            id=note_id, lineage=note_id, repository=scope.repository.id, scope=scope.key, **draft.content
+        )
         with self.database.write() as db:
             store.insert(db, note)
             links.add_given(db, View.of(scope), note, draft.links)

@@ -36,7 +36,9 @@ class Found(NamedTuple):
     cursor: str
 
 
-def newest(db: Connection, views: list[View], filters: Filters, limit: int, cursor: str | None) -> list[Found]:
+def newest(
+    db: Connection, views: list[View], filters: Filters, limit: int, cursor: str | None
+) -> list[Found]:
     condition, parameters = filters.sql()
     where = [condition] if filters.key else [BY_SCOPE, condition or "1"]
     if cursor:
@@ -52,7 +54,9 @@ def read_cursor(cursor: str, kind: str, count: int) -> list[float]:
     name, *parts = cursor.split(":")
     if name == kind and len(parts) == count and all(_is_number(part) for part in parts):
         return [float(part) for part in parts]
-    raise RefusalError("`cursor` is not from this search. Pass it as the last reply gave it, or leave it out.")
+    raise RefusalError(
+        "`cursor` is not from this search. Pass it as the last reply gave it, or leave it out."
+    )
 
 
 def _is_number(text: str) -> bool:

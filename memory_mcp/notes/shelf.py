@@ -112,5 +112,7 @@ class Shelf:
 
 def numbers(db: Connection, query: str, parameters: dict[str, Any]) -> Numbers:
     """Return a query's one column of integers. One string crosses into Python far faster than many rows."""
-    (text,) = db.execute(f"WITH found (x) AS ({query}) SELECT group_concat(x) FROM found", parameters).fetchone()
+    (text,) = db.execute(
+        f"WITH found (x) AS ({query}) SELECT group_concat(x) FROM found", parameters
+    ).fetchone()
     return np.fromstring(text or "", dtype=np.intp, sep=",")

@@ -61,7 +61,9 @@ def by_numbers(db: Connection, numbers: Iterable[int]) -> list[Note]:
 def named(db: Connection, view: View, name: str) -> Note | None:
     """Return the visible note that an id or a key stands for. Any id of a lineage stands for all of it."""
     found = visible(db, view, "n.lineage = (SELECT lineage FROM notes WHERE id = :name)", name=name)
-    found = found or visible(db, view, "n.key = :name ORDER BY n.scope = :scope DESC, created DESC", name=name)
+    found = found or visible(
+        db, view, "n.key = :name ORDER BY n.scope = :scope DESC, created DESC", name=name
+    )
     return next(iter(found), None)
 
 
@@ -96,7 +98,9 @@ def update(db: Connection, note: Note, **changes: Any) -> None:
     db.execute(f"UPDATE notes SET {assignments} WHERE number = ?", [*values.values(), note.number])
 
 
-def change(db: Connection, note: Note, event: str, details: dict[str, Any] | None = None, **changes: Any) -> None:
+def change(
+    db: Connection, note: Note, event: str, details: dict[str, Any] | None = None, **changes: Any
+) -> None:
     """Set fields, and say why in the note's history."""
     update(db, note, touched=time.time(), **changes)
     record(db, note, Event(note.touched, event, details or {}))
@@ -110,7 +114,9 @@ def record(db: Connection, note: Note, event: Event) -> None:
 
 
 def history(db: Connection, note: Note) -> list[Event]:
-    rows = db.execute("SELECT at, event, details FROM note_history WHERE note = ? ORDER BY number", (note.number,))
+    rows = db.execute(
+        "SELECT at, event, details FROM note_history WHERE note = ? ORDER BY number", (note.number,)
+    )
     return [Event(at, event, msgspec.json.decode(details)) for at, event, details in rows]
 
 
