@@ -1,5 +1,6 @@
 """Parse one file and gather its facts. This runs for every file of a repository, so each step is lean."""
 
+from bisect import bisect
 from collections import defaultdict
 from operator import attrgetter
 
@@ -8,6 +9,7 @@ from memory_mcp.codebase.syntax.facts import (
     CALL,
     MENTION,
     VALUE,
+    Block,
     Facts,
     Header,
     Import,
@@ -77,7 +79,7 @@ class _Extraction:
         for variables in self._variables.values():
             variables.sort(key=_at)
 
-        header = Header(list(imports), list(packages), _defines(symbols), self._uses(known, list(imports)))
+        header = Header(list(imports), list(packages), self._defines(symbols, blocks, known), self._uses(known, list(imports)))
         return Facts(symbols, header, blocks, dict(self._references), dict(self._variables))
 
     def _add_variables(self, pattern: Pattern, matches: list[Match]) -> None:
@@ -135,7 +137,14 @@ class _Extraction:
         }
         return " ".join(sorted(name for name in used if name.replace(".", "_").isidentifier()))
 
-
-def _defines(symbols: list[Symbol]) -> str:
-    names = (s.name for s in symbols if s.parent < 0 and s.kind not in ("method", "section"))
-    return " ".join(sorted(set(names)))
+    def _defines(self, symbols: list[Symbol], blocks: list[Block], known: set[str]) -> str:
+        names = {s.name for s in symbols if blocks[s.block].parent < 0 and s.kind not in ("method", "section")}
+        # An offset outside every block has an even number of these before it.
+        bounds = [offset for block in blocks if block.parent < 0 for offset in (block.at, block.until)]
+        names.update(
+            name
+            for name, variables in self._variables.items()
+            for variable in variables
+            if not bisect(bounds, variable.at) % 2 and name not in known and not variable.receiver
+        )
+        return " ".join(sorted(names))

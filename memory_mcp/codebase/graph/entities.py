@@ -1,0 +1,110 @@
+"""From what a user calls a file or a symbol to its id."""
+
+import posixpath
+from pathlib import Path
+
+from memory_mcp.codebase.graph.model import Node, split_id, symbol_id
+from memory_mcp.codebase.snapshot import Snapshot
+from memory_mcp.codebase.syntax.facts import Symbol
+from memory_mcp.errors import RefusalError
+
+_MAX_CANDIDATES = 20
+
+
+class Entities:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    def definitions(self, entity: str) -> list[Symbol]:
+        """Return the symbols that an id stands for: several for overloads and accessors, none for a file."""
+        path, name = split_id(entity)
+        if not name or path not in self._snapshot.files:
+            return []
+        return [symbol for symbol in self._snapshot.symbols(path) if symbol.name == name]
+
+    def node(self, entity: str) -> Node | None:
+        if entity in self._snapshot.files:
+            return Node(entity, "file")
+        if symbols := self.definitions(entity):
+            # Of overloads, the longest is the one with the body.
+            main = max(symbols, key=lambda symbol: symbol.end - symbol.start)
+            return Node(entity, main.kind, {"start": main.start, "end": main.end})
+        return None
+
+    def find(self, text: str) -> str:
+        """Return the id of the one file or symbol that a text names, or refuse."""
+        candidates = self.candidates(text)
+        if len(candidates) == 1:
+            return candidates[0]
+        if candidates:
+            listed = ", ".join(candidates[:_MAX_CANDIDATES])
+            more = len(candidates) - _MAX_CANDIDATES
+            listed += f" and {more} more" if more > 0 else ""
+            raise RefusalError(f"`{text}` is ambiguous. Pass one of: {listed}.")
+        raise RefusalError(self._why_not(text))
+
+    def candidates(self, text: str) -> list[str]:
+        """Return the ids that a text could mean: a path or its end, `path::name`, or a bare or dotted name."""
+        text = text.strip().removesuffix("()")
+        if files := self._files(text, exactly=True):
+            return files
+        path, name = split_id(text)
+        if name and (files := self._files(path)):
+            return self._symbols(files, name, exact_first=True)
+        dotted = _dotted(text)
+        return self._files(text) or self._symbols(self._snapshot.defining(_short(dotted)), dotted)
+
+    def _files(self, text: str, exactly: bool = False) -> list[str]:
+        files = self._snapshot.files
+        if text in files:
+            return [text]
+        path = posixpath.normpath(text.replace("\\", "/"))
+        if "\0" not in text and Path(text).is_absolute():
+            absolute, root = Path(text).resolve(), self._snapshot.root
+            path = absolute.relative_to(root).as_posix() if absolute.is_relative_to(root) else ""
+        if path in files:
+            return [path]
+        if exactly or "." not in posixpath.basename(path):
+            return []
+        tail = f"/{path}"
+        return [other for other in files if other.endswith(tail)]
+
+    def _symbols(self, paths: list[str], text: str, exact_first: bool = False) -> list[str]:
+        dotted = _dotted(text)
+        named = [(p, s.name) for p in paths for s in self._snapshot.symbols(p) if s.name.endswith(_short(dotted))]
+        found = [(path, name) for path, name in named if name in (text, dotted)] if exact_first else []
+        found = found or [(path, name) for path, name in named if f".{name}".endswith(f".{dotted}")]
+        # `shop.tax.due` and `tax.Rate` put a module or a package before the name.
+        found = found or [(path, name) for path, name in named if self._is_in_module(path, name, dotted)]
+        # A constructor that is named like its class does not make the class ambiguous.
+        constructors = {(path, f"{name}.{_short(name)}") for path, name in found}
+        found = [entry for entry in dict.fromkeys(found) if entry not in constructors]
+        return [symbol_id(path, name) for path, name in sorted(found, key=lambda entry: entry[1].count("."))]
+
+    def _is_in_module(self, path: str, name: str, dotted: str) -> bool:
+        if not dotted.endswith(f".{name}"):
+            return False
+        stem = posixpath.splitext(path)[0]
+        modules = (stem, posixpath.dirname(path), *self._snapshot.header(path).packages)
+        return any(f".{module.replace('/', '.')}.{name}".endswith(f".{dotted}") for module in modules)
+
+    def _why_not(self, text: str) -> str:
+        path, name = split_id(text.strip())
+        if reason := self._snapshot.skipped.get(path):
+            return f"`{path}` is not indexed ({reason}). Pass another file or a symbol."
+        if self._snapshot.partial:
+            return f"`{text}` was not found, but the index is still being built. Try again in a moment."
+        if name and self._files(path):
+            return f"`{path}` has no symbol `{name}`. Call read_code on the file to see its outline."
+        return f"`{text}` was not found: no file or symbol has that name. Use search_code to find the name."
+
+
+def _dotted(name: str) -> str:
+    """Accept each language's own way to qualify a name."""
+    for separator in ("::", "\\"):
+        name = name.replace(separator, ".")
+    return name
+
+
+def _short(dotted: str) -> str:
+    return dotted.rpartition(".")[2]

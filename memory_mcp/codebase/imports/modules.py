@@ -1,0 +1,170 @@
+"""Follow a name through imports, re-exports and packages to the file that defines it. Headers suffice."""
+
+from typing import NamedTuple
+
+from memory_mcp.codebase.imports.layout import Layout
+from memory_mcp.codebase.imports.registry import rules_for
+from memory_mcp.codebase.imports.rule import Module, Package, Place, Rule
+from memory_mcp.codebase.snapshot import Snapshot
+from memory_mcp.codebase.syntax.facts import EVERYTHING, Header, Import
+
+# How many imports a name is followed through.
+_MAX_STEPS = 24
+
+
+class Definition(NamedTuple):
+    """A top-level name of a file, perhaps followed by members that only its facts can confirm."""
+
+    path: str
+    name: str
+
+
+Target = Module | Definition
+# The imports that are being followed, so that a circle of them ends.
+_Trail = tuple[tuple[Module, str], ...]
+
+
+class _Names(NamedTuple):
+    """The names that a file's imports bind, and the imports that may bind any name."""
+
+    bound: dict[str, list[Import]]
+    open: list[Import]
+
+
+class Modules:
+    def __init__(self, snapshot: Snapshot, earlier: "Modules | None" = None) -> None:
+        """`earlier` is given only if its layout still holds."""
+        self.snapshot = snapshot
+        self.layout: Layout = earlier.layout if earlier else Layout(snapshot)
+        self.layout.snapshot = snapshot
+        self._rules: dict[str, Rule] = earlier._rules if earlier else rules_for(self.layout)
+        self._places: dict[tuple[Rule, str, str], Place | None] = earlier._places if earlier else {}
+        self._no_rule = Rule(self.layout)
+        self._headers: dict[str, Header] = {}
+        self._defined: dict[str, frozenset[str]] = {}
+        self._tables: dict[tuple[Rule, Package], dict[str, list[str]]] = {}
+        self._names: dict[tuple[str, bool], _Names] = {}
+        self._members: dict[tuple[Rule, Module, str], list[Target]] = {}
+
+    def rule(self, path: str) -> Rule:
+        return self._rules.get(self.layout.languages.get(path, ""), self._no_rule)
+
+    def header(self, path: str) -> Header:
+        if path not in self._headers:
+            self._headers[path] = self.snapshot.header(path)
+        return self._headers[path]
+
+    def place(self, path: str, module: str) -> Place | None:
+        rule = self.rule(path)
+        key = (rule, rule.outlook(path), module)
+        if key not in self._places:
+            self._places[key] = rule.locate(path, module)
+        return self._places[key]
+
+    def follow(self, path: str, entry: Import, trail: _Trail = ()) -> list[Target]:
+        """Return what an import stands for: nothing if it leaves the checkout."""
+        if (place := self.place(path, entry.module)) is None:
+            return []
+        rule, (module, names) = self.rule(path), place
+        targets: list[Target] = [module]
+        for name in names if entry.name in ("", EVERYTHING) else (*names, entry.name):
+            targets = [found for target in targets for found in self.member(rule, target, name, trail)]
+        return targets
+
+    def member(self, rule: Rule, target: Target, name: str, trail: _Trail = ()) -> list[Target]:
+        if isinstance(target, Definition):
+            return [Definition(target.path, f"{target.name}.{name}")]
+        key = (rule, target, name)
+        if key in self._members:
+            return self._members[key]
+        found = self._find(rule, target, name, trail)
+        # An answer found along a trail may have been cut short by it.
+        if not trail:
+            self._members[key] = found
+        return found
+
+    def visible(self, path: str, name: str) -> list[Target] | None:
+        """Return what a name that the file does not define means in it.
+
+        The list is empty if the name is imported from outside the checkout, and None if it is unknown.
+        """
+        rule, names = self.rule(path), self.names(path, local=True)
+        if name in names.bound:
+            return next(filter(None, (self.follow(path, entry) for entry in names.bound[name])), [])
+        for source in self.open_sources(path):
+            if found := self.member(rule, source, name):
+                return self.chosen(path, found)
+        return None
+
+    def chosen(self, path: str, targets: list[Target]) -> list[Target]:
+        """Where several files define a name, keep those that this file means."""
+        if len(targets) < 2:
+            return targets
+        kept = self.rule(path).choose(path, [t.path for t in targets if isinstance(t, Definition)])
+        return [target for target in targets if not isinstance(target, Definition) or target.path in kept]
+
+    def open_sources(self, path: str) -> list[Module]:
+        """Return the modules all of whose names a file can use, in the order in which they are tried."""
+        own = self.rule(path).surroundings(path)
+        opened = [target for entry in self.names(path, local=True).open for target in self.follow(path, entry)]
+        modules = [target for target in opened if not isinstance(target, Definition)]
+        # A package of the whole checkout comes after what the file asked for.
+        return [*(p for p in own if p.name), *modules, *(p for p in own if not p.name)]
+
+    def names(self, path: str, local: bool) -> _Names:
+        """Return what imports give the file itself, or else what they give its importers."""
+        if (path, local) not in self._names:
+            rule, names = self.rule(path), _Names({}, [])
+            for entry in filter(rule.is_local if local else rule.is_passed_on, self.header(path).imports):
+                name, meant = rule.binding(path, entry)
+                if name == EVERYTHING:
+                    names.open.append(meant)
+                elif name:
+                    names.bound.setdefault(name, []).append(meant)
+            self._names[path, local] = names
+        return self._names[path, local]
+
+    def table(self, rule: Rule, package: Package) -> dict[str, list[str]]:
+        """Return the files that define each name of a package."""
+        if (rule, package) not in self._tables:
+            table: dict[str, list[str]] = {}
+            for path in rule.files_in(package):
+                for name in self.header(path).defines.split():
+                    table.setdefault(name, []).append(path)
+            self._tables[rule, package] = table
+        return self._tables[rule, package]
+
+    def defined(self, path: str) -> frozenset[str]:
+        if path not in self._defined:
+            self._defined[path] = frozenset(self.header(path).defines.split())
+        return self._defined[path]
+
+    def _find(self, rule: Rule, module: Module, name: str, trail: _Trail) -> list[Target]:
+        if isinstance(module, Package):
+            if paths := self.table(rule, module).get(name):
+                return [Definition(path, name) for path in paths]
+        elif name in self.defined(module):
+            return [Definition(module, name)]
+        elif (module, name) not in trail and len(trail) < _MAX_STEPS:
+            names, trail = self.names(module, local=False), (*trail, (module, name))
+            for entry in names.bound.get(name, ()):
+                if found := self.follow(module, entry, trail):
+                    return found
+            if (inner := rule.submodule(module, name)) is not None:
+                return [inner]
+            return self._find_in_opened(rule, module, name, trail)
+        inner = rule.submodule(module, name)
+        return [] if inner is None else [inner]
+
+    def _find_in_opened(self, rule: Rule, path: str, name: str, trail: _Trail) -> list[Target]:
+        """Search the files that a file passes on whole, and those that they do, each once."""
+        reached = [path]
+        for file in reached:
+            if file != path and (name in self.defined(file) or name in self.names(file, local=False).bound):
+                return self.member(rule, file, name, trail)
+            if (file, EVERYTHING) in trail:
+                continue
+            for entry in self.names(file, local=False).open:
+                targets = self.follow(file, entry, (*trail, (file, EVERYTHING)))
+                reached += [target for target in targets if isinstance(target, str) and target not in reached]
+        return []

@@ -1,0 +1,94 @@
+"""What differs from one language to the next in finding a name, beyond its query file."""
+
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from memory_mcp.codebase.imports.layout import Layout, nearest
+from memory_mcp.codebase.syntax.facts import Import
+
+
+class Package(NamedTuple):
+    """Files that share their top-level names."""
+
+    name: str
+
+
+# A file's path, or a package.
+Module = str | Package
+# A module, and the names still to be followed from it.
+Place = tuple[Module, tuple[str, ...]]
+
+
+class Rule:
+    """The defaults suit a language in which each file is a module."""
+
+    # Languages whose files can use each other.
+    languages: ClassVar[tuple[str, ...]] = ()
+    # What a method calls its own object, and its base class.
+    self_names: ClassVar[tuple[str, ...]] = ("this",)
+    super_names: ClassVar[tuple[str, ...]] = ("super",)
+    # The names of constructors. One named like its class always counts.
+    constructors: ClassVar[tuple[str, ...]] = ()
+    # Whether a bare name can be a member of the class around it.
+    implicit_self: ClassVar[bool] = False
+    # Whether a type can get members in other files.
+    open_types: ClassVar[bool] = False
+    # Whether naming a function calls it, without parentheses.
+    bare_calls: ClassVar[bool] = False
+    # Whether a variable can have the name of a method without hiding it.
+    separate_variables: ClassVar[bool] = False
+    # Whether `a.f()` can call a function that is declared outside the type of `a`.
+    extensions: ClassVar[bool] = False
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+
+    def locate(self, path: str, module: str) -> Place | None:
+        """Return where a module, as a file spells it, lies in the checkout."""
+        return None
+
+    def outlook(self, path: str) -> str:
+        """Return a key shared by all the files for which `locate` gives the same answers."""
+        return path.rpartition("/")[0]
+
+    def submodule(self, module: Module, name: str) -> Module | None:
+        return None
+
+    def binding(self, path: str, entry: Import) -> tuple[str, Import]:
+        """Return the name that an import gives the file, and the import that this name stands for."""
+        return entry.alias or entry.name, entry
+
+    def is_local(self, entry: Import) -> bool:
+        """Say whether the file itself can use what it imports."""
+        return True
+
+    def is_passed_on(self, entry: Import) -> bool:
+        """Say whether the file's importers can use it."""
+        return entry.exported
+
+    def packages_of(self, path: str) -> list[Package]:
+        """Return the packages that a file adds its names to."""
+        return []
+
+    def surroundings(self, path: str) -> list[Package]:
+        """Return the packages whose names a file can use without an import, nearest first."""
+        return self.packages_of(path)
+
+    def files_in(self, package: Package) -> list[str]:
+        return self.members.get(package, [])
+
+    def choose(self, path: str, definers: list[str]) -> list[str]:
+        """Return those that a file means, of several files that define one name."""
+        return nearest(path, definers) if len(definers) > 1 else definers
+
+    def stand_in(self, package: Package) -> list[str]:
+        """Return the files that an import leads to when none of the package's names is used."""
+        return []
+
+    @cached_property
+    def members(self) -> dict[Package, list[str]]:
+        members: dict[Package, list[str]] = {}
+        for path in self.layout.written_in(self.languages):
+            for package in self.packages_of(path):
+                members.setdefault(package, []).append(path)
+        return members
