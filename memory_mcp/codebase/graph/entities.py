@@ -44,7 +44,7 @@ class Entities:
         raise RefusalError(self._why_not(text))
 
     def candidates(self, text: str) -> list[str]:
-        """Return the ids that a text could mean: a path or its end, `path::name`, or a bare or dotted name."""
+        """Return the ids that a text could mean: a path or its end, `path::name`, or a name."""
         text = text.strip().removesuffix("()")
         if files := self._files(text, exactly=True):
             return files
@@ -71,7 +71,9 @@ class Entities:
 
     def _symbols(self, paths: list[str], text: str, exact_first: bool = False) -> list[str]:
         dotted = _dotted(text)
-        named = [(p, s.name) for p in paths for s in self._snapshot.symbols(p) if s.name.endswith(_short(dotted))]
+        named = [
+            (p, s.name) for p in paths for s in self._snapshot.symbols(p) if s.name.endswith(_short(dotted))
+        ]
         found = [(path, name) for path, name in named if name in (text, dotted)] if exact_first else []
         found = found or [(path, name) for path, name in named if f".{name}".endswith(f".{dotted}")]
         # `shop.tax.due` and `tax.Rate` put a module or a package before the name.

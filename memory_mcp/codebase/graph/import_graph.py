@@ -22,7 +22,9 @@ class ImportGraph:
     def __init__(self, snapshot: Snapshot, earlier: "ImportGraph | None") -> None:
         self._snapshot = snapshot
         changed = earlier._changed_headers(snapshot) if earlier else None
-        self.modules: Modules = Modules(snapshot, earlier.modules if earlier and changed is not None else None)
+        self.modules: Modules = Modules(
+            snapshot, earlier.modules if earlier and changed is not None else None
+        )
         self._links: Links = {}
         if earlier and changed is not None:
             self._inherit(earlier, changed)
@@ -40,7 +42,7 @@ class ImportGraph:
         return {path: len(importers) for path, importers in self._importers.items()}
 
     def related(self, paths: Iterable[str], limit: int) -> list[str]:
-        """Return the neighbours of some files, best first. Earlier files count for more, and hubs for less."""
+        """Return the neighbours of some files, best first. Earlier files count more, and hubs less."""
         given = list(dict.fromkeys(path for path in paths if path in self._snapshot.files))
         scores: dict[str, float] = {}
         counts = self.counts

@@ -94,7 +94,9 @@ class EcmaScript(Rule):
         """Return the options of the nearest configuration, then those of the ones that it refers to."""
         if folder not in self._options:
             if path := self.layout.first(join(folder, "tsconfig.json"), join(folder, "jsconfig.json")):
-                referred = [self._config(folder, to) for to in strings(self.layout.json(path).get("references"))]
+                referred = [
+                    self._config(folder, to) for to in strings(self.layout.json(path).get("references"))
+                ]
                 # One in another folder is another project, whose aliases do not hold here.
                 own = [other for other in referred if other and not self._has_own_sources(other, folder)]
                 options = [self._read(config, set()) for config in (path, *own)]
@@ -127,7 +129,9 @@ class EcmaScript(Rule):
         stems = [join(folder, name)]
         if match := _PACKAGE.fullmatch(name):
             stems += [join(folder_of(path), f".{match[2]}") for path in self._workspace.get(match[1], ())]
-        return self.layout.first(*(p for stem in stems for p in (stem, f"{stem}.json", join(stem, "tsconfig.json"))))
+        return self.layout.first(
+            *(p for stem in stems for p in (stem, f"{stem}.json", join(stem, "tsconfig.json")))
+        )
 
 
 def _mapped(patterns: dict[str, Any], module: str) -> list[str]:

@@ -27,7 +27,9 @@ class Go(Rule):
 
     def locate(self, path: str, module: str) -> Place | None:
         for folder in self._candidates(path, module):
-            sizes = Counter({p: len(files) for p, files in self._in(folder).items() if not p.name.endswith(" tests")})
+            sizes = Counter(
+                {p: len(files) for p, files in self._in(folder).items() if not p.name.endswith(" tests")}
+            )
             sizes.pop(Package(f"{folder}/main"), None)
             if sizes:
                 return sizes.most_common(1)[0][0], ()
@@ -42,7 +44,9 @@ class Go(Rule):
 
     def binding(self, path: str, entry: Import) -> tuple[str, Import]:
         if entry.alias:
-            return (EVERYTHING, Import(entry.module, EVERYTHING)) if entry.alias == "." else (entry.alias, entry)
+            return (
+                (EVERYTHING, Import(entry.module, EVERYTHING)) if entry.alias == "." else (entry.alias, entry)
+            )
         key = (self.outlook(path), entry.module)
         if key not in self._names:
             place, likely = self.locate(path, entry.module), _LIKELY_NAME.search(entry.module)
@@ -78,7 +82,9 @@ class Go(Rule):
         folders = [join(self.outlook(path), "vendor", module)]
         for prefix in upwards(module):
             manifests = nearest(join(self.outlook(path), "go.mod"), self._modules.get(prefix, []))
-            folders += [join(folder_of(manifest), module[len(prefix) :].lstrip("/")) for manifest in manifests]
+            folders += [
+                join(folder_of(manifest), module[len(prefix) :].lstrip("/")) for manifest in manifests
+            ]
         if not self._modules and "/" in module:
             # Without `go.mod`, the checkout's own import path is unknown.
             parts = module.split("/")

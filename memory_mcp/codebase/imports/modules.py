@@ -106,7 +106,9 @@ class Modules:
     def open_sources(self, path: str) -> list[Module]:
         """Return the modules all of whose names a file can use, in the order in which they are tried."""
         own = self.rule(path).surroundings(path)
-        opened = [target for entry in self.names(path, local=True).open for target in self.follow(path, entry)]
+        opened = [
+            target for entry in self.names(path, local=True).open for target in self.follow(path, entry)
+        ]
         modules = [target for target in opened if not isinstance(target, Definition)]
         # A package of the whole checkout comes after what the file asked for.
         return [*(p for p in own if p.name), *modules, *(p for p in own if not p.name)]

@@ -64,7 +64,9 @@ class CSharp(Namespaced):
     @cached_property
     def _global_usings(self) -> dict[str, list[Package]]:
         headers = {path: self.layout.header(path) for path in self.layout.written_in(self.languages)}
-        usings = {p: [Package(i.module) for i in header.imports if i.exported] for p, header in headers.items()}
+        usings = {
+            p: [Package(i.module) for i in header.imports if i.exported] for p, header in headers.items()
+        }
         return {path: packages for path, packages in usings.items() if packages}
 
 

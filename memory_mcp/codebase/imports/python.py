@@ -56,8 +56,12 @@ class Python(Rule):
         own = [outer for outer in upwards(folder) if not outer or not self._is_package(outer)]
         stems = [f"{root}/{tail}" if root else tail for root in own]
         others = [join(root, tail) for root in self._roots.get(top, ())]
-        modules = [module for stem in (*stems, *nearest(f"{folder}/", others), *others) if (module := self._at(stem))]
-        return next((module for module in modules if isinstance(module, str)), modules[0] if modules else None)
+        modules = [
+            module for stem in (*stems, *nearest(f"{folder}/", others), *others) if (module := self._at(stem))
+        ]
+        return next(
+            (module for module in modules if isinstance(module, str)), modules[0] if modules else None
+        )
 
     def _is_package(self, folder: str) -> bool:
         return (f"{folder}/__init__.py" if folder else "__init__.py") in self.layout.paths

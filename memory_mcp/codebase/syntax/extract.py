@@ -79,7 +79,12 @@ class _Extraction:
         for variables in self._variables.values():
             variables.sort(key=_at)
 
-        header = Header(list(imports), list(packages), self._defines(symbols, blocks, known), self._uses(known, list(imports)))
+        header = Header(
+            list(imports),
+            list(packages),
+            self._defines(symbols, blocks, known),
+            self._uses(known, list(imports)),
+        )
         return Facts(symbols, header, blocks, dict(self._references), dict(self._variables))
 
     def _add_variables(self, pattern: Pattern, matches: list[Match]) -> None:
@@ -138,7 +143,9 @@ class _Extraction:
         return " ".join(sorted(name for name in used if name.replace(".", "_").isidentifier()))
 
     def _defines(self, symbols: list[Symbol], blocks: list[Block], known: set[str]) -> str:
-        names = {s.name for s in symbols if blocks[s.block].parent < 0 and s.kind not in ("method", "section")}
+        names = {
+            s.name for s in symbols if blocks[s.block].parent < 0 and s.kind not in ("method", "section")
+        }
         # An offset outside every block has an even number of these before it.
         bounds = [offset for block in blocks if block.parent < 0 for offset in (block.at, block.until)]
         names.update(
