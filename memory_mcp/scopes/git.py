@@ -16,13 +16,20 @@ _LOCATION_VARIABLES = (
     "GIT_OBJECT_DIRECTORY",
     "GIT_NAMESPACE",
 )
+_GUARDS = ("core.fsmonitor=false", "log.showSignature=false")
 
 
 class GitError(RefusalError):
     """Git is missing, or failed."""
 
 
-def git(root: Path | str, *arguments: str, stdin: bytes = b"", accept: tuple[int, ...] = (0,)) -> bytes:
+def git(
+    root: Path | str,
+    *arguments: str,
+    stdin: bytes = b"",
+    accept: tuple[int, ...] = (0,),
+    settings: Iterable[str] = (),
+) -> bytes:
     """Return the output of a git command that only reads.
 
     `status`, `diff` on the working tree and `ls-files -m` are not such commands: they run clean filters.
@@ -33,7 +40,7 @@ def git(root: Path | str, *arguments: str, stdin: bytes = b"", accept: tuple[int
     environment.update(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0", GIT_NO_LAZY_FETCH="1")
     # Older releases fetch what a partial clone lacks regardless, unless no protocol is allowed.
     environment.update(GIT_ALLOW_PROTOCOL="")
-    settings = ("core.fsmonitor=false", "log.showSignature=false", f"safe.directory={Path(root).as_posix()}")
+    settings = (*_GUARDS, f"safe.directory={Path(root).as_posix()}", *settings)
     guards = [word for setting in settings for word in ("-c", setting)]
     try:
         # Git always gets a pipe of its own: our standard input belongs to the protocol.

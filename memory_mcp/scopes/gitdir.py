@@ -74,7 +74,7 @@ def commit_of(common_dir: str, ref: str) -> str | None:
     loose = read_line(os.path.join(common_dir, ref))
     if loose and not loose.startswith(_SYMBOLIC):
         return loose
-    if tables := _reftables(common_dir):
+    if tables := reftables(common_dir):
         return _reftable_refs(common_dir, tables).get(ref)
     packed = os.path.join(common_dir, "packed-refs")
     return _packed_ref(packed, stamp(packed), ref)
@@ -103,7 +103,7 @@ def read_line(path: str) -> str:
 
 
 def _head(git_dir: str) -> str:
-    tables = _reftables(git_dir)
+    tables = reftables(git_dir)
     return _reftable_head(git_dir, tables) if tables else read_line(os.path.join(git_dir, "HEAD"))
 
 
@@ -119,7 +119,7 @@ def _packed_ref(path: str, version: str, ref: str) -> str | None:
 # The reftable format is binary, so git is asked, once for each version of the tables.
 
 
-def _reftables(git_dir: str) -> str:
+def reftables(git_dir: str) -> str:
     return stamp(os.path.join(git_dir, "reftable", "tables.list"))
 
 

@@ -4,11 +4,11 @@ import os
 import re
 from typing import NamedTuple
 
-from memory_mcp.scopes import gitdir
+from memory_mcp.scopes import gitdir, reflog
 from memory_mcp.scopes.git import existing_commits, git_lines, refs
 from memory_mcp.scopes.gitdir import HEADS, Worktree
 
-_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+USUAL_DEFAULTS = ("main", "master", "trunk")
 
 
 class Location(NamedTuple):
@@ -55,11 +55,11 @@ def describe(worktree: Worktree, before: Location | None) -> Location:
     location = Location(path, "", root, clone_name(worktree), _birthmark(path))
     if not worktree.git_dir:
         return location
-    head = gitdir.head_commit(worktree.git_dir, path)
+    head, first = gitdir.head_commit(worktree.git_dir, path), None
     if before and before.birthmark == location.birthmark and before.root_commit:
         first, root = before.root_commit, root or before.root
-    else:
-        first = head and git_lines(path, "rev-list", "--max-parents=0", "--first-parent", head, "--")[0]
+    elif head:
+        first = git_lines(path, "rev-list", "--max-parents=0", "--first-parent", head, "--")[0]
     return location._replace(
         root=root,
         config_stamp=_config_stamp(path),
@@ -87,11 +87,7 @@ def is_successor(new: Location, old: Location) -> bool:
 def find_relative(new: Location, others: list[Location]) -> Location | None:
     """Return the known location that shows a new one to be the same repository."""
     for old in others:
-        # An inode alone is soon reused, so a folder without git must also have kept its name.
-        if old.birthmark == new.birthmark and (old.root_commit == new.root_commit or not old.root_commit):
-            if old.has_git == new.has_git and (old.name == new.name or ":" in new.birthmark):
-                return old
-        if not old.has_git and old.root == new.root:
+        if _was_moved(new, old) or (not old.has_git and old.root == new.root):
             return old
     if not new.has_git:
         return None
@@ -120,13 +116,11 @@ def find_default_branch(worktree: Worktree) -> str:
         ref.removeprefix(HEADS) if ref.startswith(HEADS) else ref.split("/", 3)[-1] for ref in refs(common)
     }
     first = _first_branch(common)
-    usual = [name for name in _USUAL_DEFAULTS if name in names]
-    if first in usual[:2] and first != "develop":
-        return first
-    if usual and (usual[0] != "develop" or first not in names or "/" in first):
-        return usual[0]
     # A name such as `feature/x` is work in progress, even in a clone that has no other branch.
-    return first if first and "/" not in first and (first in names or not names) else "main"
+    began_on = [first] if first and "/" not in first else []
+    preferred = [first] if first in USUAL_DEFAULTS else []
+    candidates = [*preferred, *USUAL_DEFAULTS, *began_on, "develop"]
+    return next((name for name in candidates if name in (names or began_on)), "main")
 
 
 def normalise_remote(url: str, base: str) -> str:
@@ -141,6 +135,13 @@ def normalise_remote(url: str, base: str) -> str:
     return (gitdir.worktree_at(folder) or Worktree(folder)).location
 
 
+def _was_moved(new: Location, old: Location) -> bool:
+    if old.birthmark != new.birthmark or old.root_commit not in (new.root_commit, None):
+        return False
+    # An inode alone is soon reused, so a folder with no other mark must also have kept its name.
+    return old.name == new.name or not new.birthmark.isdecimal()
+
+
 def _remote(worktree: Worktree) -> str | None:
     lines = git_lines(worktree.root, "config", "--local", "--get-regexp", r"^remote\..*\.url$", accept=(0, 1))
     urls = {key: url for key, _, url in (line.partition(" ") for line in reversed(lines)) if url}
@@ -153,10 +154,9 @@ def _remote(worktree: Worktree) -> str | None:
 
 def _first_branch(common_dir: str) -> str:
     """Return the branch that the clone began on."""
-    moves = git_lines(common_dir, "log", "--walk-reflogs", "--format=%gs", "HEAD", "--", accept=(0, 128))
-    for message in reversed(moves):
-        if moved := re.match(r"checkout: moving from (\S+) to ", message):
-            return moved[1]
+    for entry in reflog.read(common_dir, "HEAD"):
+        if entry.switch:
+            return entry.switch[0]
     return gitdir.current_branch(common_dir) or ""
 
 

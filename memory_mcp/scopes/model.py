@@ -1,10 +1,15 @@
 """What a call is about: a repository, one of its branches, and perhaps a working tree."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from sqlite3 import Connection
 
 # The reserved scope of the default branch. Git allows no `:` in a branch name, so none can collide with it.
 MAIN = ":main"
+
+# Carries notes from one (repository id, scope key) to another. With None as the keys, it carries every scope.
+MoveNotes = Callable[[Connection, tuple[str, str | None], tuple[str, str | None]], None]
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Scope:
     # The subfolder that an alias stands for: the default `path` filter.
     folder: str | None = None
     warnings: tuple[str, ...] = ()
+    # HEAD is on no branch and the call named none, so `key` is MAIN only for want of a better one.
+    detached: bool = False
 
     @property
     def branch(self) -> str:

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 
 from memory_mcp.database.notes import NotesDatabase
 from memory_mcp.errors import RefusalError
-from memory_mcp.scopes import gitdir, identity, registry
+from memory_mcp.scopes import gitdir, identity, registry, sightings
 from memory_mcp.scopes.folders import HOW_TO_NAME, Folders
 from memory_mcp.scopes.gitdir import HEADS, Worktree
 from memory_mcp.scopes.identity import Location
-from memory_mcp.scopes.model import MAIN, Checkout, Repository, Scope
+from memory_mcp.scopes.model import MAIN, Checkout, MoveNotes, Repository, Scope
 from memory_mcp.scopes.names import branch_name, folded, repository_name
 from memory_mcp.settings import Settings
 
@@ -34,9 +34,12 @@ class UnknownRepositoryError(RefusalError):
 
 
 class Repositories:
-    def __init__(self, settings: Settings, database: NotesDatabase) -> None:
+    def __init__(
+        self, settings: Settings, database: NotesDatabase, move_notes: MoveNotes = lambda *_: None
+    ) -> None:
         self.settings = settings
         self.database = database
+        self.move_notes = move_notes
         self.folders = Folders(str(settings.home))
 
     def resolve(self, repo: str, branch: str | None = None, purpose: Purpose = "read") -> Scope:
@@ -50,6 +53,16 @@ class Repositories:
     def locations(self, repository: Repository) -> list[Location]:
         with self.database.read() as db:
             return registry.locations(db, repository.id)
+
+    def follow_renames(self, repository: Repository, branches: Iterable[str] = ()) -> None:
+        """Catch up with every branch that has been seen, and with these."""
+        for location in self.locations(repository):
+            with self.database.read() as db:
+                names = {*branches, *sightings.recorded(db, location)}
+                behind = sightings.outdated(db, location, names)
+            if behind:
+                with self.database.write() as db:
+                    sightings.record(db, location, behind, self.move_notes)
 
 
 class _Target(NamedTuple):
@@ -106,11 +119,17 @@ class _Resolution:
                     "or the absolute path of your working tree as `repo`."
                 )
             target = self._by_name(name)
-        key, worktree = self._on_branch(target, branch) if branch else self._as_checked_out(target)
-        checkout = worktree and Checkout(
-            Path(worktree.root), Path(worktree.git_dir) if worktree.git_dir else None
-        )
-        return Scope(target.repository, key, checkout or None, target.folder, tuple(self._warnings))
+        key: str | None
+        if branch:
+            target = self._catch_up(target, branch)
+            key, worktree = self._on_branch(target, branch)
+        else:
+            worktree = target.worktree or self._choose(target, target.worktrees(), refuse=True)
+            if worktree and worktree.git_dir:
+                target = self._catch_up(target, gitdir.current_branch(worktree.git_dir))
+            key = self._as_checked_out(target, worktree)
+        checkout = _checkout(worktree) if worktree else None
+        return Scope(target.repository, key or MAIN, checkout, target.folder, tuple(self._warnings), not key)
 
     def _write(self) -> Connection:
         return self._changes.enter_context(self._database.write())
@@ -148,7 +167,9 @@ class _Resolution:
         if location and location.describes(worktree):
             return location
         described = identity.describe(worktree, location)
-        location, warnings = registry.register(self._write(), worktree, described)
+        location, warnings = registry.register(
+            self._write(), worktree, described, self._repositories.move_notes
+        )
         self._warnings += warnings
         return location
 
@@ -206,11 +227,8 @@ class _Resolution:
         workspace = self._repositories.settings.workspace_root
         if workspace and workspace.is_dir():
             folders += sorted(map(str, workspace.iterdir()), key=lambda path: os.path.basename(path) != name)
-        for folder in folders:
-            if folded(os.path.basename(folder)) == folded(name) and os.path.isdir(folder):
-                if self._purpose in ("code", "index") or gitdir.worktree_at(folder):
-                    return folder
-        return None
+        usable = os.path.isdir if self._purpose in ("code", "index") else gitdir.worktree_at
+        return next((f for f in folders if folded(os.path.basename(f)) == folded(name) and usable(f)), None)
 
     def _own_worktree(self) -> Worktree | None:
         with suppress(OSError):
@@ -218,6 +236,20 @@ class _Resolution:
         return None
 
     # Which branch, and which checkout
+
+    def _catch_up(self, target: _Target, branch: str | None) -> _Target:
+        """Record where the branch and main are now, and follow them if they were renamed."""
+        default = target.repository.default_branch
+        for location in target.locations:
+            with self._database.read() as db:
+                # A note may be written for a branch before the branch is made.
+                wanted = self._purpose == "write"
+                behind = sightings.outdated(db, location, {branch or default, default}, even_absent=wanted)
+            if behind:
+                db = self._write()
+                sightings.record(db, location, behind, self._repositories.move_notes)
+                target = target._replace(repository=registry.repository(db, target.repository.id))
+        return target
 
     def _on_branch(self, target: _Target, branch: str) -> tuple[str, Worktree | None]:
         key, name = target.key_of(branch), target.repository.name
@@ -235,19 +267,18 @@ class _Resolution:
                 )
             # Notes need no checkout, so several clones on one branch are no reason to refuse them.
             worktree = self._choose(target, holders, refuse=needs_code)
-        if self._purpose == "write" and key != MAIN and target.locations and not target.has_branch(branch):
-            if not worktree or target.key_at(worktree) != key:
-                self._warnings.append(f"{name} has no branch {branch}. The note is kept under that name.")
+        exists = key == MAIN or (worktree and target.key_at(worktree) == key) or target.has_branch(branch)
+        if self._purpose == "write" and target.locations and not exists:
+            self._warnings.append(f"{name} has no branch {branch}. The note is kept under that name.")
         return key, worktree
 
-    def _as_checked_out(self, target: _Target) -> tuple[str, Worktree | None]:
-        worktree = target.worktree or self._choose(target, target.worktrees(), refuse=True)
+    def _as_checked_out(self, target: _Target, worktree: Worktree | None) -> str | None:
         if not worktree:
             if self._purpose != "read":
                 raise RefusalError(
                     f"{target.repository.name} has notes, but no checkout is known. {HOW_TO_NAME}"
                 )
-            return MAIN, None
+            return MAIN
         key = target.key_at(worktree)
         if self._purpose == "write" and key == MAIN:
             main = target.repository.default_branch
@@ -259,7 +290,7 @@ class _Resolution:
             raise RefusalError(f"HEAD is detached in {worktree.root}. Pass `branch`: where the note belongs.")
         if not key:
             self._warnings.append("HEAD is detached, so the notes are those of main.")
-        return key or MAIN, worktree
+        return key
 
     def _choose(self, target: _Target, worktrees: list[Worktree], refuse: bool) -> Worktree | None:
         """Return the server's own checkout, or else the only one."""
@@ -273,6 +304,10 @@ class _Resolution:
                 "Pass the path of one as `repo`, or pass `branch`."
             )
         return None
+
+
+def _checkout(worktree: Worktree) -> Checkout:
+    return Checkout(Path(worktree.root), Path(worktree.git_dir) if worktree.git_dir else None)
 
 
 def _address(target: _Target) -> str:

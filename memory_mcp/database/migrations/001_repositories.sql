@@ -29,14 +29,18 @@ CREATE TABLE aliases (
     PRIMARY KEY (repository, folder)
 );
 
--- What was last seen of a branch. Git forgets all of it when the branch is deleted.
-CREATE TABLE branch_tips (
-    repository TEXT NOT NULL REFERENCES repositories (id),
+-- What was last seen of a branch in a clone. Git forgets all of it when the branch is deleted.
+CREATE TABLE sightings (
+    location TEXT NOT NULL REFERENCES locations (path) ON UPDATE CASCADE ON DELETE CASCADE,
     branch TEXT NOT NULL,
-    tip TEXT NOT NULL,
-    -- The commit that it started from.
-    start TEXT NOT NULL,
-    -- Whether a commit was ever made on it.
-    worked INTEGER NOT NULL,
-    PRIMARY KEY (repository, branch)
+    -- Changes whenever the branch or its reflog does.
+    stamp TEXT NOT NULL,
+    tip TEXT,
+    -- Whether a commit was made on it. NULL if the reflog does not say.
+    worked INTEGER,
+    -- The time of the reflog's last entry. With `tip`, it shows whether a later reflog goes on from this one.
+    logged_at INTEGER,
+    -- When the name was taken for new work.
+    reused_at REAL,
+    PRIMARY KEY (location, branch)
 );
