@@ -7,6 +7,7 @@ from memory_mcp.backends.embeddings import Embeddings
 from memory_mcp.codebase.codebases import Codebases
 from memory_mcp.codebase.index.pool import ParserPool
 from memory_mcp.database.notes import NotesDatabase
+from memory_mcp.notes.moves import move_notes
 from memory_mcp.notes.notebook import Notebook
 from memory_mcp.scopes.repositories import Repositories
 from memory_mcp.settings import Settings
@@ -28,15 +29,10 @@ class Home:
         # How long a call waits for indexing before it answers from what is ready.
         self.time_limit = time_limit
         self.database = NotesDatabase(settings.home)
-        self.repositories = Repositories(settings, self.database)
+        self.repositories = Repositories(settings, self.database, move_notes)
         self.embeddings = Embeddings(settings)
         self.codebases = Codebases(settings, self.embeddings, pool)
         self.notebook = Notebook(settings, self.database, self.embeddings, self.codebases)
-
-    def stop_work(self) -> None:
-        """End indexing and embedding, which releases every call that waits for them."""
-        self.embeddings.close()
-        self.codebases.close()
 
     def __enter__(self) -> Self:
         return self
@@ -44,5 +40,7 @@ class Home:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self.stop_work()
+        self.embeddings.close()
+        self.codebases.close()
+        self.notebook.close()
         self.database.close()
