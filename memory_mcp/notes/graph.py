@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from memory_mcp.codebase.graph.model import Direction, Edge, Node
 from memory_mcp.notes import links, store, succession
-from memory_mcp.notes.model import SUPERSEDES, Note, shortened
+from memory_mcp.notes.model import SUPERSEDES, Note, branch_of, shortened
 from memory_mcp.notes.notebook import Notebook
 from memory_mcp.notes.visibility import IN_VIEW, View
-from memory_mcp.scopes.model import MAIN, Scope
+from memory_mcp.scopes.model import Scope
 
 
 class NoteGraph:
@@ -28,7 +28,7 @@ class NoteGraph:
         note, is_visible = self._note(node_id)
         if not note:
             return None
-        branch = self._scope.repository.default_branch if note.scope == MAIN else note.scope
+        branch = branch_of(note.scope, self._scope.repository)
         details = {"text": shortened(note.text), "branch": branch, "key": note.key}
         details |= {} if is_visible else {"state": "superseded"}
         return Node(note.id, "note", {name: value for name, value in details.items() if value})

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
+from memory_mcp.scopes.model import MAIN, Repository
+
 DAY = 86_400
 TRASH_DAYS = 30
 
@@ -89,3 +91,8 @@ def shortened(text: str, most: int = 160) -> str:
     """Return the start of a text, on one line."""
     line = " ".join(text[: 4 * most].split())
     return line if len(line) <= most and len(text) <= 4 * most else f"{line[: most - 1].rstrip()}…"
+
+
+def branch_of(scope: str, repository: Repository) -> str:
+    """Return a scope's key as replies name it."""
+    return repository.default_branch if scope == MAIN else scope

@@ -17,6 +17,10 @@ class Activity(NamedTuple):
     notes: int
     last_write: float
 
+    @property
+    def is_branch(self) -> bool:
+        return self.scope not in (MAIN, WAITING)
+
     def is_stale(self, days: int) -> bool:
         return self.scope not in NEVER_PRUNED and (not days or time.time() - self.last_write >= days * DAY)
 

@@ -1,0 +1,66 @@
+"""Notes as replies show them."""
+
+from datetime import UTC, datetime
+
+from memory_mcp.actions.replies import Reply, present, to_json
+from memory_mcp.notes.links import Related
+from memory_mcp.notes.model import Event, Note, branch_of, shortened
+from memory_mcp.scopes.model import Repository
+
+
+def timestamp(seconds: float | None) -> str | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def clipped(text: str, most_bytes: int) -> str:
+    """Return as much of a text as takes this many bytes in a reply."""
+    text = text[:most_bytes]
+    while (size := len(to_json(text)) - 2) > most_bytes:
+        text = text[: len(text) * most_bytes // size]
+    return text
+
+
+def describe(note: Note, repository: Repository, most_bytes: int, start: int = 0) -> Reply:
+    """Return a note with its text from `start` on. If that is cut, `truncated` is the whole text's length."""
+    text = clipped(note.text[start:], most_bytes)
+    return present(
+        id=note.id,
+        text=text,
+        truncated=len(note.text) if len(text) < len(note.text) else None,
+        branch=branch_of(note.scope, repository),
+        source=note.source,
+        created=timestamp(note.created),
+        kind=note.kind,
+        key=note.key,
+        tags=note.tags or None,
+        metadata=note.metadata or None,
+        trust=note.trust,
+        doubted=note.verdict == "doubted" or None,
+        promoted_from=note.promoted_from,
+        superseded_by=note.replaced_by,
+        restorable_until=timestamp(note.restorable_until),
+    )
+
+
+def mention(note: Note, **more: object) -> Reply:
+    """Return just enough of a note to recognise it. A suspect note's text never reaches an agent."""
+    return present(id=note.id, text="(withheld: suspect)" if note.suspect else shortened(note.text), **more)
+
+
+def describe_related(related: Related) -> Reply:
+    step = related.step
+    return mention(
+        related.note,
+        type=step.type,
+        direction=None if step.automatic else "out" if step.outward else "in",
+        strength=None if step.strength == 1 else round(step.strength, 2),
+        via=related.via,
+    )
+
+
+def describe_event(event: Event, most_bytes: int) -> Reply:
+    details = {
+        name: clipped(value, most_bytes) if isinstance(value, str) else value
+        for name, value in event.details.items()
+    }
+    return present(at=timestamp(event.at), event=event.event, **details)
