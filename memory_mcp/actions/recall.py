@@ -1,13 +1,15 @@
 """Reading notes: by a query, newest first, or one whole."""
 
+from dataclasses import replace
 from typing import Any
 
 from memory_mcp.actions.home import Home
 from memory_mcp.actions.note_replies import describe, describe_event, describe_related
+from memory_mcp.actions.notes import held, scope_for
 from memory_mcp.actions.replies import Reply, fit, present, reply, require_range, require_text
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes import drafts, links, recall, store, succession, trash
-from memory_mcp.notes.model import Event, Note
+from memory_mcp.notes.model import MAX_TEXT, Event, Note
 from memory_mcp.notes.recall import Filters, Found
 from memory_mcp.notes.visibility import IN_VIEW, View
 from memory_mcp.scopes.model import MAIN, Scope
@@ -21,6 +23,7 @@ MAX_QUERY = 10_000
 LISTED_TEXT = 2_000
 WHOLE_TEXT = 12_000
 EARLIER_TEXT = 1_000
+UNCUT = 6 * MAX_TEXT
 
 
 def search_memory(
@@ -36,7 +39,6 @@ def search_memory(
     key: str | None = None,
     id: str | None = None,
     cursor: str | None = None,
-    for_person: bool = False,
 ) -> Reply:
     require_range("limit", limit, 1, MAX_LIMIT)
     require_range("hops", hops, 0, 2)
@@ -50,7 +52,7 @@ def search_memory(
     everywhere = repo == EVERY_REPOSITORY
     views = [View.of(scope, include_main) for scope in scopes]
     if id is not None:
-        return _one_note(home, scopes, views, id.strip(), hops, cursor, for_person)
+        return _one_note(home, *_in_view(home, scopes, views, id.strip()), hops, cursor)
     warnings: list[str] = []
     if query and views:
         found, warnings = home.notebook.search(views, query, filters, limit + 1, cursor)
@@ -99,14 +101,40 @@ def _described(
     return [described[hit.note.id] for hit in found]
 
 
-def _one_note(
-    home: Home, scopes: list[Scope], views: list[View], note_id: str, hops: int, cursor: str | None, for_person: bool
-) -> Reply:
+def read_note(home: Home, note_id: str, repo: str) -> Reply:
+    """Return any note of a repository whole, with its history. For people: it may be suspect, or very long."""
+    scope = scope_for(home, note_id, repo, None)
+    with home.database.read() as db:
+        note = held(db, scope, note_id)
+    scope = replace(scope, key=note.scope)
+    shown, events = _whole(home, scope, View.of(scope), note, hops=1, most_bytes=UNCUT)
+    return reply(scope, notes=[shown | {"history": [describe_event(event, UNCUT) for event in events]}])
+
+
+def _one_note(home: Home, scope: Scope, view: View, note: Note, hops: int, cursor: str | None) -> Reply:
     """Return a note of the asker's scopes, even a replaced or trashed one. A long text comes in pages."""
-    scope, view, note = _in_view(home, scopes, views, note_id)
-    if note.suspect and not for_person:
+    if note.suspect:
         raise RefusalError(f"{note.id} is suspect. A person can read and clear it: `memory-mcp note show`.")
     start = int(recall.read_cursor(cursor, "text", 1)[0]) if cursor else 0
+    shown, events = _whole(home, scope, view, note, hops, WHOLE_TEXT)
+    shown |= describe(note, scope.repository, WHOLE_TEXT, start)
+    goes_on = (end := start + len(shown["text"])) < len(note.text)
+    history = [] if start else [describe_event(event, EARLIER_TEXT) for event in events]
+    return fit(
+        lambda count: reply(
+            scope,
+            notes=[shown | present(history=history[:count] or None)],
+            cursor=f"text:{end}" if goes_on else None,
+            warnings=["The text was cut. Pass `cursor` for the rest."] * goes_on,
+        ),
+        len(history),
+    )
+
+
+def _whole(
+    home: Home, scope: Scope, view: View, note: Note, hops: int, most_bytes: int
+) -> tuple[Reply, list[Event]]:
+    """Return all that is known of a note, and its history, the latest first."""
     with home.database.read() as db:
         is_visible = store.named(db, view, note.id) is not None
         replaced_by = None if is_visible else succession.successor(db, view, note)
@@ -115,21 +143,9 @@ def _one_note(
             Event(old.created, "supersedes", {"id": old.id, "text": old.text})
             for old in succession.ancestors(db, note, view)
         ]
-    (shown,) = _described(home, [scope], [view], [Found(note, None, "")], hops * is_visible, WHOLE_TEXT, False)
-    shown |= describe(note, scope.repository, WHOLE_TEXT, start) | present(
-        session_id=note.session_id, promoted_branch=note.promoted_branch, superseded_by=replaced_by
-    )
-    end = start + len(shown["text"])
-    history = [] if start else [describe_event(event, EARLIER_TEXT) for event in events]
-    return fit(
-        lambda count: reply(
-            scope,
-            notes=[shown | present(history=history[:count] or None)],
-            cursor=f"text:{end}" if end < len(note.text) else None,
-            warnings=["The text goes on. Pass `cursor` for the rest."] * (end < len(note.text)),
-        ),
-        len(history),
-    )
+    (shown,) = _described(home, [scope], [view], [Found(note, None, "")], hops * is_visible, most_bytes, False)
+    more = present(session_id=note.session_id, promoted_branch=note.promoted_branch, superseded_by=replaced_by)
+    return shown | more, events
 
 
 def _in_view(home: Home, scopes: list[Scope], views: list[View], note_id: str) -> tuple[Scope, View, Note]:

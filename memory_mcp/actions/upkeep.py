@@ -81,8 +81,8 @@ def restore_scope(home: Home, branch: str, repo: str) -> Reply:
     return reply(scope, restored=restored)
 
 
-def restore_note(home: Home, note_id: str, repo: str) -> Reply:
-    scope = scope_for(home, note_id, repo, None)
+def restore_note(home: Home, note_id: str, repo: str, branch: str | None = None) -> Reply:
+    scope = scope_for(home, note_id, repo, branch)
     with home.database.write() as db:
         note = held(db, scope, note_id)
         trash.restore(db, note, note.scope)

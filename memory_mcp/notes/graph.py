@@ -59,7 +59,7 @@ class NoteGraph:
 
     def _note(self, node_id: str) -> tuple[Note | None, bool]:
         """Return a note that the branch sees or has in its history, and whether it sees it."""
-        if not node_id.startswith(store.ID_PREFIX):
+        if not store.is_id(node_id):
             return None, False
         with self._notebook.database.read() as db:
             if found := store.visible(db, self._view, "n.id = :id", id=node_id):

@@ -1,5 +1,6 @@
 """Notes as rows. Each function works inside its caller's transaction."""
 
+import re
 import secrets
 import time
 from collections.abc import Iterable
@@ -11,8 +12,6 @@ import msgspec
 from memory_mcp.notes.model import Event, Note
 from memory_mcp.notes.visibility import IN_VIEW, VISIBLE, View, kept
 from memory_mcp.words import terms
-
-ID_PREFIX = "n_"
 
 _FIELDS = Note.__struct_fields__
 _COLUMNS = ", ".join(f"n.{name}" for name in _FIELDS)
@@ -29,7 +28,11 @@ def to_json(value: Any) -> str:
 
 
 def new_id() -> str:
-    return f"{ID_PREFIX}{secrets.token_hex(6)}"
+    return f"n_{secrets.token_hex(6)}"
+
+
+def is_id(text: str) -> bool:
+    return re.fullmatch("n_[0-9a-f]{12}", text) is not None
 
 
 def select(db: Connection, where: str, **parameters: Any) -> list[Note]:

@@ -1,0 +1,130 @@
+"""`memory-mcp note ...`"""
+
+import textwrap
+from typing import Any
+
+import click
+
+from memory_mcp.actions.replies import Reply
+from memory_mcp.cli.options import branch_option, json_option, open_home, repo_option
+from memory_mcp.cli.output import say, show, styled
+from memory_mcp.text import decode
+
+_id_argument = click.argument("note_id")
+_main_option = click.option("--branch", help="Must name main to change a note of main.")
+
+
+@click.group()
+def note() -> None:
+    """Write, find and correct notes."""
+
+
+@note.command()
+@click.argument("text", nargs=-1, required=True)
+@repo_option
+@click.option("--branch", help="Default: the branch checked out. Main must be named.")
+@click.option("--source", default="user", show_default=True, help="Who says so.")
+@click.option("--kind", help="decision, gotcha, convention, procedure, person, ...")
+@click.option("--key", help="A stable name. Replaces the note that has it.")
+@click.option("--tag", "tags", multiple=True, help="May be repeated.")
+@click.option("--link", "links", multiple=True, metavar="[TYPE=]NOTE", help="Link to a note's id or key.")
+@click.option("--supersedes", multiple=True, metavar="ID", help="A note that this one replaces.")
+@json_option
+def add(text: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
+    """Save a note. With - as TEXT, read it from standard input."""
+    from memory_mcp.actions.notes import ingest_note
+
+    home = open_home()
+    home.embeddings.embedder.warm_up()
+    show(ingest_note(home, _text(" ".join(text)), **_lists(arguments)), as_json, _show_saved)
+
+
+@note.command()
+@click.argument("query", nargs=-1)
+@repo_option
+@branch_option
+@click.option("--no-main", is_flag=True, help="Leave out main's notes.")
+@click.option("--limit", "-n", default=10, show_default=True)
+@click.option("--tag", "tags", multiple=True, help="Only notes with this tag. May be repeated.")
+@click.option("--kind", help="Only this kind.")
+@click.option("--key", help="Only the note with this key.")
+@click.option("--cursor", help="Go on from an earlier page.")
+@json_option
+def search(query: tuple[str, ...], no_main: bool, as_json: bool, **arguments: Any) -> None:
+    """Find notes by words and meaning. With no QUERY, list the newest. --repo '*' reads every main."""
+    from memory_mcp.actions.recall import search_memory
+
+    reply = search_memory(open_home(), query=" ".join(query), include_main=not no_main, **_lists(arguments))
+    show(reply, as_json, _show_notes)
+
+
+@note.command("show")
+@_id_argument
+@repo_option
+@json_option
+def show_note(note_id: str, repo: str, as_json: bool) -> None:
+    """Print a note of any branch whole, with its history."""
+    from memory_mcp.actions.recall import read_note
+
+    show(read_note(open_home(), note_id, repo), as_json, _show_notes)
+
+
+@note.command()
+@_id_argument
+@repo_option
+@_main_option
+@json_option
+def forget(as_json: bool, **arguments: Any) -> None:
+    """Move a note to the trash."""
+    from memory_mcp.actions.notes import forget_note
+
+    def render(reply: Reply) -> None:
+        say(f"Forgot {reply['id']}. `memory-mcp restore` can bring it back until {reply['restorable_until']}.")
+
+    show(forget_note(open_home(), **arguments), as_json, render)
+
+
+def _text(text: str) -> str:
+    return decode(click.get_binary_stream("stdin").read()) if text == "-" else text
+
+
+def _lists(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Return repeated options as actions take them: a list, or None where there was none."""
+    from memory_mcp.notes.model import RELATES_TO, Link
+
+    lists = {name: list(value) or None for name, value in arguments.items() if isinstance(value, tuple)}
+    if lists.get("links"):
+        parts = [link.rpartition("=") for link in arguments["links"]]
+        lists["links"] = [Link(to, kind or RELATES_TO) for kind, _, to in parts]
+    return arguments | lists
+
+
+def _show_saved(reply: Reply) -> None:
+    say(f"Saved {reply['id']} in {reply['repo']} on {reply['branch']}.")
+
+
+def _show_notes(reply: Reply) -> None:
+    if not reply["notes"]:
+        say("No notes.")
+    for shown in reply["notes"]:
+        _show_note(shown)
+        say()
+    if "cursor" in reply:
+        say(f"More: --cursor {reply['cursor']}", dim=True)
+
+
+def _show_note(shown: Reply) -> None:
+    facts = [shown.get(name) for name in ("repo", "branch", "kind", "trust", "source")]
+    facts += [shown["created"][:10], *(f"#{tag}" for tag in shown.get("tags", ()))]
+    facts += [f"{name} {shown[name]}" for name in ("key", "superseded_by", "restorable_until") if name in shown]
+    click.echo(f"{styled(shown['id'], fg='cyan')}  {styled('  '.join(filter(None, facts)), dim=True)}")
+    say(textwrap.indent(shown["text"] + "…" * ("truncated" in shown), "  "))
+    for other in shown.get("related", ()):
+        arrow = {"out": "->", "in": "<-"}.get(other.get("direction"), "--")
+        say(f"  {arrow} {other['type']} {other['id']}: {other['text']}", dim=True)
+    for event in shown.get("history", ()):
+        details = ", ".join(f"{name}: {value}" for name, value in event.items() if name not in ("at", "event"))
+        say(f"  {event['at']} {event['event']}  {details}".rstrip(), dim=True)
+
+
+COMMANDS = [note]
