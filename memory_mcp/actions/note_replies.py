@@ -2,7 +2,9 @@
 
 from datetime import UTC, datetime
 
-from memory_mcp.actions.replies import Reply, present, to_json
+import msgspec
+
+from memory_mcp.actions.replies import Reply, present
 from memory_mcp.notes.links import Related
 from memory_mcp.notes.model import Event, Note, branch_of, shortened
 from memory_mcp.scopes.model import Repository
@@ -15,7 +17,7 @@ def timestamp(seconds: float | None) -> str | None:
 def clipped(text: str, most_bytes: int) -> str:
     """Return as much of a text as takes this many bytes in a reply."""
     text = text[:most_bytes]
-    while (size := len(to_json(text)) - 2) > most_bytes:
+    while (size := len(msgspec.json.encode(text)) - 2) > most_bytes:
         text = text[: len(text) * most_bytes // size]
     return text
 

@@ -28,13 +28,25 @@ def ingest_note(
     supersedes: list[str] | None = None,
 ) -> Reply:
     draft = drafts.draft(
-        links, supersedes, text=text, source=source, session_id=session_id, kind=kind, key=key, tags=tags, metadata=metadata
+        links,
+        supersedes,
+        text=text,
+        source=source,
+        session_id=session_id,
+        kind=kind,
+        key=key,
+        tags=tags,
+        metadata=metadata,
     )
-    # A note that refers to others can't be a repository's first, and must not start one on its way to a refusal.
+    # A note that refers to others must not start a new repository on its way to being refused.
     known = home.repositories.resolve(repo, branch).warnings if links or supersedes else ()
     scope = home.repositories.resolve(repo, branch, "write")
     written = home.notebook.add(scope, draft)
-    return reply(scope, id=written.note.id, warnings=[*(w for w in known if w not in scope.warnings), *written.warnings])
+    return reply(
+        scope,
+        id=written.note.id,
+        warnings=[*(w for w in known if w not in scope.warnings), *written.warnings],
+    )
 
 
 def forget_note(home: Home, note_id: str, repo: str, branch: str | None = None) -> Reply:
@@ -67,7 +79,9 @@ def held(db: Connection, scope: Scope, note_id: str) -> Note:
     """Return the repository's note of this id, whichever branch has it."""
     note = store.by_id(db, note_id.strip())
     if not note or note.repository != scope.repository.id or trash.is_expired(note):
-        raise RefusalError(f"{scope.repository.name} has no note {note_id[:80]}. Pass an id from search_memory.")
+        raise RefusalError(
+            f"{scope.repository.name} has no note {note_id[:80]}. Pass an id from search_memory."
+        )
     return note
 
 

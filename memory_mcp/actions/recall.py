@@ -8,10 +8,11 @@ from memory_mcp.actions.note_replies import describe, describe_event, describe_r
 from memory_mcp.actions.notes import held, scope_for
 from memory_mcp.actions.replies import Reply, fit, present, reply, require_range, require_text
 from memory_mcp.errors import RefusalError
-from memory_mcp.notes import drafts, links, recall, store, succession, trash
+from memory_mcp.notes import drafts, links, recall, staleness, store, succession, trash
 from memory_mcp.notes.model import MAX_TEXT, Event, Note
 from memory_mcp.notes.recall import Filters, Found
 from memory_mcp.notes.visibility import IN_VIEW, View
+from memory_mcp.scopes.branches import branches_at_head
 from memory_mcp.scopes.model import MAIN, Scope
 from memory_mcp.scopes.repositories import UnknownRepositoryError
 
@@ -59,6 +60,7 @@ def search_memory(
     else:
         with home.database.read() as db:
             found = recall.newest(db, views, filters, limit + 1, cursor)
+    warnings += [] if everywhere else branches_with_notes_here(home, scopes[0])
     shown = _described(home, scopes, views, found[:limit], hops, LISTED_TEXT, everywhere)
 
     def page(count: int) -> Reply:
@@ -75,16 +77,33 @@ def search_memory(
     return fit(page, len(shown))
 
 
+def branches_with_notes_here(home: Home, scope: Scope) -> list[str]:
+    """Return a warning that names the branches whose notes a detached HEAD may be after."""
+    here = branches_at_head(scope) if scope.detached else []
+    with home.database.read() as db:
+        names = [name for name in here if staleness.activity(db, scope.repository.id, name)]
+    advice = f"These branches hold this commit and have notes: {', '.join(names[:20])}. Pass one as `branch`."
+    return [advice] if names else []
+
+
 def _scopes(home: Home, repo: str, branch: str | None) -> list[Scope]:
     if repo != EVERY_REPOSITORY:
         return [home.repositories.resolve(repo, branch)]
     if branch and branch != "main":
-        raise RefusalError('`repo`: "*" reads main in every repository. Leave out `branch`, or name one repository.')
+        raise RefusalError(
+            '`repo`: "*" reads main in every repository. Leave out `branch`, or name one repository.'
+        )
     return [Scope(repository, MAIN, None) for repository in home.repositories.known()]
 
 
 def _described(
-    home: Home, scopes: list[Scope], views: list[View], found: list[Found], hops: int, most_bytes: int, everywhere: bool
+    home: Home,
+    scopes: list[Scope],
+    views: list[View],
+    found: list[Found],
+    hops: int,
+    most_bytes: int,
+    everywhere: bool,
 ) -> list[Reply]:
     described: dict[str, Reply] = {}
     for scope, view in zip(scopes, views, strict=True):
@@ -102,7 +121,7 @@ def _described(
 
 
 def read_note(home: Home, note_id: str, repo: str) -> Reply:
-    """Return any note of a repository whole, with its history. For people: it may be suspect, or very long."""
+    """Return any note of a repository whole, with its history. For people: it may be suspect, or huge."""
     scope = scope_for(home, note_id, repo, None)
     with home.database.read() as db:
         note = held(db, scope, note_id)
@@ -143,8 +162,12 @@ def _whole(
             Event(old.created, "supersedes", {"id": old.id, "text": old.text})
             for old in succession.ancestors(db, note, view)
         ]
-    (shown,) = _described(home, [scope], [view], [Found(note, None, "")], hops * is_visible, most_bytes, False)
-    more = present(session_id=note.session_id, promoted_branch=note.promoted_branch, superseded_by=replaced_by)
+    (shown,) = _described(
+        home, [scope], [view], [Found(note, None, "")], hops * is_visible, most_bytes, False
+    )
+    more = present(
+        session_id=note.session_id, promoted_branch=note.promoted_branch, superseded_by=replaced_by
+    )
     return shown | more, events
 
 
@@ -155,5 +178,5 @@ def _in_view(home: Home, scopes: list[Scope], views: list[View], note_id: str) -
                 if not trash.is_expired(note):
                     return scope, view, note
     raise RefusalError(
-        f"This branch has no note {note_id[:80]!r}. Pass an id from search_memory, with the `branch` that it is on."
+        f"This branch has no note {note_id[:80]!r}. Pass an id from search_memory, and its `branch`."
     )

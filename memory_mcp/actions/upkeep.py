@@ -40,7 +40,9 @@ def prune_scope(home: Home, branch: str, repo: str, confirm: bool = False, force
     require_text("branch", branch, 1000)
     scope = home.repositories.resolve(repo, branch)
     if scope.key in staleness.NEVER_PRUNED:
-        raise RefusalError(f"{scope.branch} is never pruned. Forget its notes one at a time with forget_note.")
+        raise RefusalError(
+            f"{scope.branch} is never pruned. Forget its notes one at a time with forget_note."
+        )
     place = {"repository": scope.repository.id, "scope": scope.key}
     days = home.settings.stale_branch_days
     with home.database.write() if confirm else home.database.read() as db:
@@ -59,13 +61,22 @@ def prune_scope(home: Home, branch: str, repo: str, confirm: bool = False, force
             trash.prune(db, **place)
             until = timestamp(time.time() + TRASH_DAYS * DAY)
             return reply(scope, pruned=activity.notes, restorable_until=until)
-        where = f"repository = :repository AND scope = :scope AND {kept('n')} ORDER BY created DESC LIMIT :limit"
+        where = (
+            f"repository = :repository AND scope = :scope AND {kept('n')} ORDER BY created DESC LIMIT :limit"
+        )
         notes = [
             mention(note, promoted=bool(promotion.copy_in_main(db, note)) or None)
             for note in store.select(db, where, limit=MAX_PREVIEWED, **place)
         ]
-    warnings = ["Nothing was pruned. Pass `confirm` to move these notes to the trash.", *[active] * needs_force]
-    return fit(lambda count: reply(scope, pruned=0, notes=notes[:count], warnings=warnings), len(notes), activity.notes)
+    warnings = [
+        "Nothing was pruned. Pass `confirm` to move these notes to the trash.",
+        *[active] * needs_force,
+    ]
+    return fit(
+        lambda count: reply(scope, pruned=0, notes=notes[:count], warnings=warnings),
+        len(notes),
+        activity.notes,
+    )
 
 
 def restore_scope(home: Home, branch: str, repo: str) -> Reply:
@@ -102,7 +113,9 @@ def list_trash(home: Home, repo: str, limit: int = 200) -> Reply:
         )
         for note in notes[:limit]
     ]
-    return reply(scope, notes=listed, warnings=[f"Only the latest {limit} are listed."] * (len(notes) > limit))
+    return reply(
+        scope, notes=listed, warnings=[f"Only the latest {limit} are listed."] * (len(notes) > limit)
+    )
 
 
 def _scopes(home: Home, repository: Repository, include_active: bool) -> list[Reply]:

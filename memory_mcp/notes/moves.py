@@ -27,7 +27,8 @@ def settle(db: Connection, repository: str, scope: str) -> None:
     for successor in (
         f"""
         SELECT other.id FROM supersessions CROSS JOIN notes AS other ON other.number = supersessions.note
-        WHERE supersessions.lineage = n.lineage AND {together} AND {live("other")} AND other.created > n.created
+        WHERE supersessions.lineage = n.lineage AND {together} AND {live("other")}
+        AND other.created > n.created
         """,
         f"""
         SELECT other.id FROM notes AS other WHERE other.text_key = n.text_key AND other.text = n.text

@@ -29,7 +29,8 @@ def activity(db: Connection, repository: str, scope: str | None = None) -> list[
     """Return the scopes that have notes, or just one of them, the longest idle first."""
     rows = db.execute(
         f"""
-        SELECT scope, sum({kept("n")}) AS count, max(touched) AS last FROM notes AS n INDEXED BY notes_by_activity
+        SELECT scope, sum({kept("n")}) AS count, max(touched) AS last
+        FROM notes AS n INDEXED BY notes_by_activity
         WHERE repository = :repository {"AND scope = :scope" if scope else ""}
         GROUP BY scope HAVING count ORDER BY last
         """,

@@ -13,6 +13,7 @@ from memory_mcp.notes.visibility import IN_VIEW, View, kept
 from memory_mcp.scopes.model import MAIN
 
 _SUPERSEDED = "n.lineage IN (SELECT lineage FROM supersessions WHERE note = :note)"
+_SUPERSEDING = "n.number IN (SELECT note FROM supersessions WHERE lineage = :lineage)"
 _MAX_ANCESTORS = 50
 
 
@@ -91,7 +92,7 @@ def successor(db: Connection, view: View, old: Note) -> str | None:
     """Return the id of the note that took this one's place in a view, if any did."""
     newer = store.select(
         db,
-        f"n.number IN (SELECT note FROM supersessions WHERE lineage = :lineage) AND {IN_VIEW} AND {kept('n')}",
+        f"{_SUPERSEDING} AND {IN_VIEW} AND {kept('n')}",
         lineage=old.lineage,
         **view._asdict(),
     )

@@ -40,7 +40,7 @@ IN_VIEW = "(+n.repository = :repository AND +n.scope IN (:scope, :main))"
 
 VISIBLE = f"""(
     {IN_VIEW} AND {live("n")}
-    -- A lineage shows its latest revision, the branch's own if they tie, and nothing once main has replaced it.
+    -- A lineage shows its latest revision, the branch's own in a tie, and nothing once main replaced it.
     AND NOT EXISTS (
         SELECT 1 FROM notes AS twin INDEXED BY notes_by_lineage
         WHERE twin.lineage = n.lineage AND twin.number != n.number

@@ -78,7 +78,10 @@ def test_text_comes_back_unchanged_under_another_locale(shop):
         assert agent.search_memory(query="größe", repo=shop.path)["notes"][0]["text"] == "größe → 大"
 
     arguments = [sys.executable, "-m", "memory_mcp", "note", "search", "--repo", shop.path]
-    assert "größe → 大".encode() in subprocess.run(arguments, capture_output=True, env=os.environ | legacy).stdout
+    assert (
+        "größe → 大".encode()
+        in subprocess.run(arguments, capture_output=True, env=os.environ | legacy).stdout
+    )
 
 
 @pytest.mark.parametrize("steps", range(1, len(notes_database.MIGRATIONS)))

@@ -44,7 +44,9 @@ def test_another_branchs_note_cannot_be_read_by_id(desk):
 
 @pytest.mark.parametrize("query", [None, "cache"])
 def test_pages_cover_every_note_once(desk, query):
-    saved = [desk.save(f"Cache rule {number}", branch=("main", "feature/x")[number % 2]) for number in range(7)]
+    saved = [
+        desk.save(f"Cache rule {number}", branch=("main", "feature/x")[number % 2]) for number in range(7)
+    ]
     seen, cursor = [], None
 
     for _ in range(3):
@@ -101,7 +103,7 @@ def test_filters_apply_before_the_limit(desk):
         assert desk.ids(limit=5, **narrowing) == [weak]
 
 
-@pytest.mark.parametrize("word", ["pipeline ", "流水线\"\x01 "])
+@pytest.mark.parametrize("word", ["pipeline ", '流水线"\x01 '])
 def test_a_huge_note_is_cut_in_lists_and_read_whole_in_pages(desk, word):
     """S4"""
     text = (word * (100_000 // len(word))).strip()
@@ -147,7 +149,10 @@ def test_a_star_reads_main_in_every_repository(agent):
 
     for query in (None, "deploy"):
         notes = agent.search_memory(repo="*", query=query)["notes"]
-        assert sorted((note["repo"], note["branch"]) for note in notes) == [("blog", "main"), ("shop", "main")]
+        assert sorted((note["repo"], note["branch"]) for note in notes) == [
+            ("blog", "main"),
+            ("shop", "main"),
+        ]
 
 
 def test_an_unknown_name_gives_no_notes_and_the_known_names(desk):
@@ -184,7 +189,9 @@ def test_a_bad_note_is_refused_and_changes_nothing(desk, arguments, cause):
     assert desk.search_memory(repo="other")["known"] == ["shop"]
 
 
-@pytest.mark.parametrize("arguments", [{"limit": 0}, {"hops": 3}, {"cursor": "x"}, {"cursor": "rank:²", "query": "a"}])
+@pytest.mark.parametrize(
+    "arguments", [{"limit": 0}, {"hops": 3}, {"cursor": "x"}, {"cursor": "rank:²", "query": "a"}]
+)
 def test_a_bad_search_is_refused(desk, arguments):
     with pytest.raises(ToolError, match=f"`{next(iter(arguments))}`"):
         desk.search_memory(**arguments)

@@ -86,7 +86,9 @@ def test_main_is_never_pruned(desk, branch):
 
 def test_pruning_touches_one_repository_and_can_be_undone(agent):
     """N11"""
-    kept, forgotten = (agent.ingest_note(text=text, repo="shop", branch="fix")["id"] for text in ("One", "Two"))
+    kept, forgotten = (
+        agent.ingest_note(text=text, repo="shop", branch="fix")["id"] for text in ("One", "Two")
+    )
     agent.ingest_note(text="One", repo="blog", branch="fix")
     agent.forget_note(note_id=forgotten, repo="shop")
 
@@ -100,7 +102,9 @@ def test_pruning_touches_one_repository_and_can_be_undone(agent):
     assert len(agent.search_memory(repo="blog", branch="fix")["notes"]) == 1
     assert kept in command("restore", "--repo", "shop").output
     assert command("restore", "fix", "--repo", "shop").output == "Restored 1 note on fix.\n"
-    assert [note["id"] for note in agent.search_memory(repo="shop", branch="fix", query="one")["notes"]] == [kept]
+    assert [note["id"] for note in agent.search_memory(repo="shop", branch="fix", query="one")["notes"]] == [
+        kept
+    ]
 
 
 def test_the_trash_keeps_a_note_for_thirty_days(desk, wait_days):

@@ -1,5 +1,6 @@
 """`memory-mcp note ...`"""
 
+import sys
 import textwrap
 from typing import Any
 
@@ -79,13 +80,15 @@ def forget(as_json: bool, **arguments: Any) -> None:
     from memory_mcp.actions.notes import forget_note
 
     def render(reply: Reply) -> None:
-        say(f"Forgot {reply['id']}. `memory-mcp restore` can bring it back until {reply['restorable_until']}.")
+        say(
+            f"Forgot {reply['id']}. `memory-mcp restore` can bring it back until {reply['restorable_until']}."
+        )
 
     show(forget_note(open_home(), **arguments), as_json, render)
 
 
 def _text(text: str) -> str:
-    return decode(click.get_binary_stream("stdin").read()) if text == "-" else text
+    return decode(sys.stdin.buffer.read()) if text == "-" else text
 
 
 def _lists(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -116,14 +119,18 @@ def _show_notes(reply: Reply) -> None:
 def _show_note(shown: Reply) -> None:
     facts = [shown.get(name) for name in ("repo", "branch", "kind", "trust", "source")]
     facts += [shown["created"][:10], *(f"#{tag}" for tag in shown.get("tags", ()))]
-    facts += [f"{name} {shown[name]}" for name in ("key", "superseded_by", "restorable_until") if name in shown]
+    facts += [
+        f"{name} {shown[name]}" for name in ("key", "superseded_by", "restorable_until") if name in shown
+    ]
     click.echo(f"{styled(shown['id'], fg='cyan')}  {styled('  '.join(filter(None, facts)), dim=True)}")
     say(textwrap.indent(shown["text"] + "…" * ("truncated" in shown), "  "))
     for other in shown.get("related", ()):
         arrow = {"out": "->", "in": "<-"}.get(other.get("direction"), "--")
         say(f"  {arrow} {other['type']} {other['id']}: {other['text']}", dim=True)
     for event in shown.get("history", ()):
-        details = ", ".join(f"{name}: {value}" for name, value in event.items() if name not in ("at", "event"))
+        details = ", ".join(
+            f"{name}: {value}" for name, value in event.items() if name not in ("at", "event")
+        )
         say(f"  {event['at']} {event['event']}  {details}".rstrip(), dim=True)
 
 

@@ -96,7 +96,9 @@ def _show_pruned(reply: Reply) -> None:
 
 def _show_trash(reply: Reply) -> None:
     if reply["notes"]:
-        rows = ([n["id"], n["branch"], n["reason"], n["restorable_until"][:10], n["text"]] for n in reply["notes"])
+        rows = (
+            [n["id"], n["branch"], n["reason"], n["restorable_until"][:10], n["text"]] for n in reply["notes"]
+        )
         table(["Note", "Branch", "Why", "Kept until", "Text"], rows)
     else:
         say("The trash is empty.")

@@ -31,7 +31,7 @@ TOOLS = [
         "Recall notes of this branch and main, by words and meaning, with linked notes. Call it before "
         "deciding or debugging something that may have come up before.",
         {
-            "repo": "Absolute path inside the working tree (best), a name, or * for main in all repositories.",
+            "repo": "Absolute path inside the working tree (best), a name, or * for all mains.",
             "query": "Plain words. Without it: newest first.",
             "include_main": "Default true.",
             "limit": "Default 10, at most 100.",
