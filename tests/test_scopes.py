@@ -175,8 +175,9 @@ def test_default_branch_is_found_without_a_remote(agent, shop, first, others, de
     shop.git("branch", "-m", first)
     for branch in others:
         shop.git("checkout", "-b", branch)
+    agent.search_memory(repo=shop.path)
 
-    assert save(agent, shop.root)["branch"] == default
+    assert known()[0]["default_branch"] == default
 
 
 def test_remote_decides_the_default_branch(agent, shop, tmp_path):

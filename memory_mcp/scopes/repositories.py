@@ -34,9 +34,7 @@ class UnknownRepositoryError(RefusalError):
 
 
 class Repositories:
-    def __init__(
-        self, settings: Settings, database: NotesDatabase, move_notes: MoveNotes = lambda *_: None
-    ) -> None:
+    def __init__(self, settings: Settings, database: NotesDatabase, move_notes: MoveNotes) -> None:
         self.settings = settings
         self.database = database
         self.move_notes = move_notes

@@ -94,8 +94,10 @@ def _see(location: Location, branch: str, log: list[Entry], before: Sighting) ->
 
 
 def _may_be_renamed(before: Sighting | None, log: list[Entry]) -> bool:
-    gained = before.entries_since(log) if before else log
-    return gained is None or any(entry.rename for entry in gained)
+    # A reflog that began no earlier than the sighting may be that of a new branch under a vacated name.
+    if before and (not log or log[0].time >= (before.logged_at or 0)):
+        return True
+    return any(entry.rename for entry in (before.entries_since(log) or () if before else log))
 
 
 def _follow_renames(
