@@ -24,7 +24,13 @@ from pathlib import Path
 import psutil
 from stdio_client import StdioClient
 
-SUBJECTS = ["http request headers", "time zones", "template variables", "file uploads", "database connections"]
+SUBJECTS = [
+    "http request headers",
+    "time zones",
+    "template variables",
+    "file uploads",
+    "database connections",
+]
 SUBJECTS += ["passwords", "cookies", "json documents", "command line arguments", "compressed archives"]
 QUERIES = [
     form.format(subject)
@@ -32,7 +38,10 @@ QUERIES = [
     for subject in SUBJECTS
 ]
 # What is appended to a file, by extension. The number is in no query, so only a fresh answer can hold it.
-ADDITIONS = {".py": "\n\ndef {name}():\n    return {number}\n", ".go": "\nfunc {name}() int {{ return {number} }}\n"}
+ADDITIONS = {
+    ".py": "\n\ndef {name}():\n    return {number}\n",
+    ".go": "\nfunc {name}() int {{ return {number} }}\n",
+}
 
 
 class Server:
@@ -129,7 +138,9 @@ def git(root: Path, *arguments: str | Path) -> str:
 
 
 def save_and_find(server: Server, client: StdioClient, root: Path, chance: random.Random) -> float:
-    sources = [p for p in git(root, "ls-files").splitlines() if Path(p).suffix in ADDITIONS and "test" not in p]
+    sources = [
+        p for p in git(root, "ls-files").splitlines() if Path(p).suffix in ADDITIONS and "test" not in p
+    ]
     path = root / chance.choice([p for p in sources if 2000 < (root / p).stat().st_size < 50_000])
     name, number = "".join(chance.choices(string.ascii_lowercase, k=12)), str(chance.randrange(10**8, 10**9))
     began = time.perf_counter()
@@ -185,7 +196,9 @@ def main() -> None:
     parser.add_argument("--semble", help="the semble program")
     parser.add_argument("--codegraph", help="the codegraph program")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--embeddings", action="store_true", help="wait for every embedding before restarting")
+    parser.add_argument(
+        "--embeddings", action="store_true", help="wait for every embedding before restarting"
+    )
     options = parser.parse_args()
     os.environ["DO_NOT_TRACK"] = "1"
     ours = str(Path(sys.executable).with_name("memory-mcp"))
@@ -197,7 +210,9 @@ def main() -> None:
         for kind, program in programs.items():
             with tempfile.TemporaryDirectory() as folder:
                 server = kind(program, Path(folder, "data"))
-                figures = measure(server, options.repository.resolve(), Path(folder), seed, options.embeddings)
+                figures = measure(
+                    server, options.repository.resolve(), Path(folder), seed, options.embeddings
+                )
             print(kind.name, figures, file=sys.stderr)
             for measure_name, value in figures.items():
                 results[measure_name][kind.name].append(value)

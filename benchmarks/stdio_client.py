@@ -10,7 +10,9 @@ from typing import Any, Self
 
 
 class StdioClient:
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str], cwd: Path | None = None) -> None:
+    def __init__(
+        self, command: Sequence[str], environment: Mapping[str, str], cwd: Path | None = None
+    ) -> None:
         self._numbers = count()
         self.process = subprocess.Popen(
             command,

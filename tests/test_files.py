@@ -15,7 +15,9 @@ def code(name):
 
 
 def indexed(agent, repo):
-    return sorted({hit["file"] for hit in agent.search_code(query="marker", repo=repo.path, limit=100)["hits"]})
+    return sorted(
+        {hit["file"] for hit in agent.search_code(query="marker", repo=repo.path, limit=100)["hits"]}
+    )
 
 
 @pytest.fixture(params=["git", "plain folder"])
@@ -47,6 +49,13 @@ def test_negated_rules_bring_files_back(agent, project, rules):
     repo = project({".gitignore": rules, "a/b/c.py": code("c"), "a/x.js": "marker()\n"})
 
     assert indexed(agent, repo) == ["a/b/c.py"]
+
+
+def test_folder_let_back_in_keeps_the_other_rules(agent, project):
+    files = {path: code("a") for path in ("gen/a.py", "gen/keep/b.py", "gen/keep/c.tmp.py", "lib/gen/d.py")}
+    repo = project({".gitignore": "*.tmp.py\ngen/*\n!gen/keep/\n[\n", **files})
+
+    assert indexed(agent, repo) == ["gen/keep/b.py", "lib/gen/d.py"]
 
 
 def test_tracked_and_new_files_are_indexed_wherever_they_are(agent, make_repo):
@@ -96,7 +105,7 @@ def test_tracked_folder_replaced_by_a_link_leaks_nothing(agent, make_repo, tmp_p
 
 def test_paths_come_back_as_on_disk(agent, project):
     """F5"""
-    paths = ["-rf.py", ":odd/it's \"here\".py", "café.py", "資料/注文 一覧.py"]
+    paths = ["-rf.py", ':odd/it\'s "here".py', "café.py", "資料/注文 一覧.py"]
     repo = project({path: code("a") for path in paths})
 
     assert indexed(agent, repo) == paths

@@ -22,7 +22,7 @@ def code(*names):
 
 
 def symbols(agent, repo):
-    hits = agent.search_code(query="marker", repo=repo.path, limit=100)["hits"]
+    hits = agent.search_code(query="marker", repo=repo.path, limit=100, language="python")["hits"]
     return sorted(f"{hit['file']}::{hit['symbol']}" for hit in hits)
 
 

@@ -79,7 +79,7 @@ def test_other_text_is_cut_into_overlapping_windows(agent, make_repo):
 def test_meaning_finds_what_shares_no_word_with_the_query(agent, make_repo):
     repo = make_repo(
         {
-            "a.py": "def authenticate(username, password):\n    return verify_credentials(username, password)\n",
+            "a.py": "def authenticate(user, password):\n    return verify_credentials(user, password)\n",
             "b.py": "def resize_image(width, height):\n    return scale_pixels(width, height)\n",
             "c.py": "def compute_invoice_total(prices, tax):\n    return sum(prices) + tax\n",
         }
@@ -114,7 +114,13 @@ def test_text_without_spaces_is_searchable(agent, make_repo, query):
 
 @pytest.mark.parametrize(
     "filters",
-    [{"path": "web"}, {"path": "./web/"}, {"path": "**/*.ts"}, {"language": "TypeScript"}, {"kind": "method"}],
+    [
+        {"path": "web"},
+        {"path": "./web/"},
+        {"path": "**/*.ts"},
+        {"language": "TypeScript"},
+        {"kind": "method"},
+    ],
 )
 def test_filters_apply_before_the_limit(agent, make_repo, filters):
     """S3"""
@@ -143,7 +149,10 @@ def test_related_files_come_from_imports(agent, make_repo):
         }
     )
 
-    assert sorted(agent.search_code(query="checkout", repo=repo.path, limit=1)["relatedFiles"]) == ["app.py", "tax.py"]
+    assert sorted(agent.search_code(query="checkout", repo=repo.path, limit=1)["relatedFiles"]) == [
+        "app.py",
+        "tax.py",
+    ]
 
 
 def test_subfolder_name_stands_for_that_folder(agent, make_repo):

@@ -47,7 +47,9 @@ def raw_server(**environment):
 
 
 def send(process, number, method, **params):
-    message = {"jsonrpc": "2.0", "method": method, "params": params} | ({} if number is None else {"id": number})
+    message = {"jsonrpc": "2.0", "method": method, "params": params} | (
+        {} if number is None else {"id": number}
+    )
     process.stdin.write(json.dumps(message).encode() + b"\n")
     process.stdin.flush()
 
@@ -171,12 +173,20 @@ def test_git_that_reads_its_input_cannot_disturb_the_protocol(make_repo, tmp_pat
     repo = make_repo(many_files(1))
     stand_in = tmp_path / "bin/git"
     stand_in.parent.mkdir()
-    stand_in.write_text(f'#!/bin/sh\ncat > "$0.$$"\necho noise >&2\nexec {shutil.which("git")} "$@" < "$0.$$"\n')
+    stand_in.write_text(
+        f'#!/bin/sh\ncat > "$0.$$"\necho noise >&2\nexec {shutil.which("git")} "$@" < "$0.$$"\n'
+    )
     stand_in.chmod(0o755)
 
     with raw_server(PATH=f"{stand_in.parent}{os.pathsep}{os.environ['PATH']}") as process:
         for number in (1, 2):
-            send(process, number, "tools/call", name="search_code", arguments={"query": "f0_1", "repo": repo.path})
+            send(
+                process,
+                number,
+                "tools/call",
+                name="search_code",
+                arguments={"query": "f0_1", "repo": repo.path},
+            )
         replies = [json.loads(process.stdout.readline()) for _ in range(2)]
         process.stdin.close()
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from memory_mcp.backends.embedder import Embedder, EmbedderUnavailableError, Vectors
 from memory_mcp.backends.minilm import MiniLM
 from memory_mcp.backends.vectors import VectorStore, text_key
+from memory_mcp.database.derived import DiscardedError
 from memory_mcp.database.locks import LockAbandonedError, process_lock
 from memory_mcp.settings import Settings
 
@@ -108,6 +109,8 @@ class Embeddings:
                 unfinished = self._embed_batch(job)
             except LockAbandonedError:
                 return
+            except DiscardedError:
+                continue
             except (EmbedderUnavailableError, sqlite3.Error, OSError) as error:
                 self.obstacle = str(error)
                 self._closing.wait(RETRY_SECONDS)

@@ -63,12 +63,17 @@ class Meaning:
 
     def embed_query(self, query: str) -> Vectors:
         if self._snapshot.files and not self._store.loaded().size:
+            if not self._embeddings.is_queued(self._job(Priority.FILES)):
+                self.embed_in_background()
             raise EmbedderUnavailableError(self.obstacle or "Keywords only: embeddings are being computed.")
         return self._embeddings.embed_query(plain_words(query), QUERY_WAIT_SECONDS)
 
     def embed_in_background(self) -> None:
         for priority, texts in (Priority.FILES, self._file_texts()), (Priority.SYMBOLS, self._chunk_texts()):
-            self._embeddings.submit(f"{priority.name} of {self._snapshot.root}", self._store, texts, priority)
+            self._embeddings.submit(self._job(priority), self._store, texts, priority)
+
+    def _job(self, priority: Priority) -> str:
+        return f"{priority.name} of {self._snapshot.root}"
 
     def _missing_chunks(self) -> Numbers:
         missing = self.chunks.missing()

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -53,7 +54,7 @@ def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
 
     def report(stage: str, done: int, total: int) -> None:
         nonlocal bars
-        if bars is None and done < total and click.get_text_stream("stderr").isatty():
+        if bars is None and done < total and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import Progress
 

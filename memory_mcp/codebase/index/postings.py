@@ -57,7 +57,7 @@ class Postings:
     segments: tuple[Packed, ...] = ()
 
     def plus(self, segment: Packed) -> "Postings":
-        """Add sorted postings of later documents. The first segment, which is the large one, is not copied."""
+        """Add sorted postings of later documents. The first segment, the large one, is not copied."""
         if len(self.segments) < _MOST_SEGMENTS:
             return Postings((*self.segments, segment))
         return Postings((self.segments[0], np.sort(np.concatenate((*self.segments[1:], segment)))))

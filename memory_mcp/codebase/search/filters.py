@@ -40,7 +40,7 @@ class Filters:
     def chunks(self, snapshot: Snapshot) -> Mask:
         allowed = snapshot.derived(Catalog).live_chunks
         if self.kind:
-            return allowed & (snapshot.corpus.chunks["kind"] == kind_id(self.kind.strip().lower()))
+            allowed = allowed & (snapshot.corpus.chunks["kind"] == kind_id(self.kind.strip().lower()))
         return allowed
 
 

@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from memory_mcp.codebase.catalog import Catalog, Scores
 from memory_mcp.codebase.index.postings import Field
@@ -63,5 +65,5 @@ def _rarity(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
-def _saturate(counts, relative_length):
+def _saturate(counts: NDArray[Any], relative_length: Scores | float) -> Scores:
     return counts * (K1 + 1) / (counts + K1 * (1 - B + B * relative_length))

@@ -16,7 +16,8 @@ _SECRET_NAME = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?=[\s\S]{0,200}?[A-Za-z0-9+/]{40})(?:(?!-----)[\s\S]){40,16000}"
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?=[\s\S]{0,200}?[A-Za-z0-9+/]{40})"
+    r"(?:(?!-----)[\s\S]){40,16000}"
 )
 HIDDEN_KEY = "[private key withheld]"
 

@@ -62,7 +62,8 @@ class ChangeFeed:
 
         paths = list(paths)
         if len(paths) + sum(len(feed._watches) for feed in self._open) > self._allowance:
-            return self.close()
+            self.close()
+            return
         mask = int(masks.ALL_EVENTS & ~(flags.ACCESS | flags.OPEN | flags.CLOSE_NOWRITE) | flags.DONT_FOLLOW)
         before = len(self._watches)
         for path in paths:
@@ -72,11 +73,11 @@ class ChangeFeed:
                 # Its folder is watched, and will tell when that changes.
                 continue
             except OSError:
-                return self.close()
+                self.close()
+                return
         if len(self._watches) > before:
             # It may have changed just before it was watched.
             self._quiet = False
-        return None
 
     def close(self) -> None:
         if self._inotify is not None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from posixpath import dirname, join
 
+from memory_mcp.codebase.tree.content import read_bytes
 from memory_mcp.errors import RefusalError
 from memory_mcp.scopes.git import git
 from memory_mcp.scopes.model import Checkout
@@ -123,9 +124,9 @@ def _not_ignored(root: Path, folders: list[str]) -> list[str]:
 
 
 def _list_plain(root: Path, listing: Listing) -> None:
-    from pathspec import GitIgnoreSpec
+    from memory_mcp.codebase.tree.ignore import IgnoreRules
 
-    waiting: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
+    waiting = [("", IgnoreRules())]
     while waiting:
         prefix, rules = waiting.pop()
         entries = {entry.name: entry for entry in _entries(root / prefix)}
@@ -135,21 +136,18 @@ def _list_plain(root: Path, listing: Listing) -> None:
             continue
         if (ignore := entries.get(".gitignore")) and ignore.is_file(follow_symlinks=False):
             listing.guards.append(prefix + ignore.name)
-            lines = decode(Path(ignore.path).read_bytes()).split("\n")
-            rules = [(prefix, GitIgnoreSpec.from_lines(lines)), *rules]
+            rules = rules.plus(prefix, decode(read_bytes(ignore.path)))
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
-            path = f"{prefix}{name}/" if is_folder else prefix + name
-            # The nearest ignore file that has an opinion decides.
-            verdicts = (spec.check_file(path.removeprefix(base)).include for base, spec in rules)
-            if name in (".git", ".hg", ".svn") or next((v for v in verdicts if v is not None), False):
+            path = prefix + name
+            if name in (".git", ".hg", ".svn") or rules.ignore(path, is_folder):
                 continue
             if not is_folder:
                 listing.files.append(path)
             elif name in DEPENDENCY_FOLDERS:
                 listing.skipped["dependency_folder"] += 1
             else:
-                waiting.append((path, rules))
+                waiting.append((f"{path}/", rules))
         _check_count(len(listing.files), root)
 
 
