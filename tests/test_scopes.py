@@ -248,6 +248,9 @@ def test_branches_that_swap_names_swap_notes(agent, shop):
         shop.git("branch", "-m", old, new)
 
     assert [texts(agent, shop.root, branch=branch) for branch in "abab"] == [["Was b."], ["Was a."]] * 2
+    shop.git("checkout", "a")
+    shop.commit()
+    assert texts(agent, shop.root) == ["Was b."]
 
 
 def test_main_follows_the_default_branch_to_its_new_name(agent, shop):

@@ -22,10 +22,11 @@ class Sighting(NamedTuple):
     worked: bool | None = None
     logged_at: int | None = None
     reused_at: float | None = None
+    log_length: int = 0
 
     def entries_since(self, log: list[Entry]) -> list[Entry] | None:
         """Return what a reflog has gained, or None if it is that of another branch."""
-        for number, entry in enumerate(log):
+        for number, entry in reversed(list(enumerate(log[: self.log_length]))):
             if (entry.commit, entry.time) == (self.tip, self.logged_at):
                 return log[number + 1 :]
         # Old entries expire, but a branch that was made later has none from before.
@@ -63,11 +64,12 @@ def record(db: Connection, location: Location, branches: list[str], move_notes: 
     before = recorded(db, location)
     logs = {branch: reflog.read(location.path, HEADS + branch) for branch in branches}
     if any(_may_be_renamed(before.get(branch), log) for branch, log in logs.items()):
-        _follow_renames(db, location, before, move_notes)
+        for branch in _follow_renames(db, location, before, move_notes):
+            logs[branch] = reflog.read(location.path, HEADS + branch)
         before = recorded(db, location)
     for branch, log in logs.items():
         now = _see(location, branch, log, before.get(branch, Sighting()))
-        db.execute("REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?)", (location.path, branch, *now))
+        db.execute("REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (location.path, branch, *now))
 
 
 def _stamp(location: Location, branch: str) -> str:
@@ -90,7 +92,7 @@ def _see(location: Location, branch: str, log: list[Entry], before: Sighting) ->
     worked = reflog.shows_work(log, branch)
     if worked is None and tip == before.tip and reused_at == before.reused_at:
         worked = before.worked
-    return Sighting(stamp, tip, worked, log[-1].time if log else None, reused_at)
+    return Sighting(stamp, tip, worked, log[-1].time if log else None, reused_at, len(log))
 
 
 def _may_be_renamed(before: Sighting | None, log: list[Entry]) -> bool:
@@ -102,7 +104,8 @@ def _may_be_renamed(before: Sighting | None, log: list[Entry]) -> bool:
 
 def _follow_renames(
     db: Connection, location: Location, before: dict[str, Sighting], move_notes: MoveNotes
-) -> None:
+) -> list[str]:
+    """Move the notes and sightings of renamed branches, and return their new names."""
     owner = location.repository
     branches = refs(location.path)
     renames = _find_renames(
@@ -127,6 +130,7 @@ def _follow_renames(
         on_remote = f"refs/remotes/origin/{default}" in branches
         if successor in USUAL_DEFAULTS or not (on_remote or "/" in successor):
             registry.set_default_branch(db, owner, successor, move_notes)
+    return list(renames.values())
 
 
 def _find_renames(location: Location, before: dict[str, Sighting], branches: list[str]) -> dict[str, str]:

@@ -42,5 +42,6 @@ CREATE TABLE sightings (
     logged_at INTEGER,
     -- When the name was taken for new work.
     reused_at REAL,
+    log_length INTEGER NOT NULL,
     PRIMARY KEY (location, branch)
 );
