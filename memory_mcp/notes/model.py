@@ -9,6 +9,8 @@ from memory_mcp.scopes.model import MAIN, Repository
 
 DAY = 86_400
 TRASH_DAYS = 30
+# An unconfirmed note that has gone unused this long starts to lose rank, and is listed for review.
+FADING_DAYS = 60
 
 MAX_TEXT = 200_000
 MAX_LABEL = 200
