@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes import store
 from memory_mcp.notes.model import Note
-from memory_mcp.notes.visibility import BY_SCOPE, View
+from memory_mcp.notes.visibility import View
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,11 @@ class Filters:
     tags: list[str] = field(default_factory=list)
     kind: str | None = None
     key: str | None = None
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether so few notes pass that they are a better way in than their scope."""
+        return bool(self.key)
 
     def sql(self) -> tuple[str, dict[str, Any]]:
         """Return a condition on the notes `n`, or none, and its parameters."""
@@ -40,12 +45,19 @@ def newest(
     db: Connection, views: list[View], filters: Filters, limit: int, cursor: str | None
 ) -> list[Found]:
     condition, parameters = filters.sql()
-    where = [condition] if filters.key else [BY_SCOPE, condition or "1"]
+    # One scope at a time, since its index gives the order and the first few notes end the scan.
+    where = ["+n.scope = :listed" if filters.is_narrow else "n.repository = :repository AND n.scope = :listed"]
+    where += [condition] if condition else []
     if cursor:
         where.append("(n.created, n.number) < (:created, :number)")
         parameters["created"], parameters["number"] = read_cursor(cursor, "before", 2)
     query = f"{' AND '.join(where)} ORDER BY n.created DESC, n.number DESC LIMIT :limit"
-    notes = [note for view in views for note in store.visible(db, view, query, limit=limit, **parameters)]
+    notes = [
+        note
+        for view in views
+        for scope in {view.scope, view.main}
+        for note in store.visible(db, view, query, listed=scope, limit=limit, **parameters)
+    ]
     notes.sort(key=lambda note: (note.created, note.number), reverse=True)
     return [Found(note, None, f"before:{note.created!r}:{note.number}") for note in notes[:limit]]
 
