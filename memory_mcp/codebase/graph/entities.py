@@ -31,11 +31,11 @@ class Entities:
             return Node(entity, main.kind, {"start": main.start, "end": main.end})
         return None
 
-    def find(self, text: str) -> str:
-        """Return the id of the one file or symbol that a text names, or refuse."""
+    def find(self, text: str) -> Node:
+        """Return the one file or symbol that a text names, or refuse."""
         candidates = self.candidates(text)
-        if len(candidates) == 1:
-            return candidates[0]
+        if len(candidates) == 1 and (node := self.node(candidates[0])):
+            return node
         if candidates:
             listed = ", ".join(candidates[:_MAX_CANDIDATES])
             more = len(candidates) - _MAX_CANDIDATES
@@ -52,7 +52,10 @@ class Entities:
         if name and (files := self._files(path)):
             return self._symbols(files, name, exact_first=True)
         dotted = _dotted(text)
-        return self._files(text) or self._symbols(self._snapshot.defining(_short(dotted)), dotted)
+        paths = self._snapshot.defining(_short(dotted))
+        # A heading in the docs does not make the code that it describes ambiguous.
+        code = [path for path in paths if self._snapshot.language(path) != "markdown"]
+        return self._files(text) or self._symbols(code, dotted) or self._symbols(paths, dotted)
 
     def _files(self, text: str, exactly: bool = False) -> list[str]:
         files = self._snapshot.files

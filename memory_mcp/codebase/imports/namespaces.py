@@ -87,6 +87,21 @@ class Php(Namespaced):
         return (found, ()) if found else None
 
 
+class Elixir(Namespaced):
+    """`defmodule A.B` defines `B` in the package `A`."""
+
+    languages = ("elixir",)
+    self_names = ("__MODULE__",)
+    super_names = ()
+    implicit_self = True
+
+    def packages_of(self, path: str) -> list[Package]:
+        return [Package(name.rpartition(".")[0]) for name in self.layout.header(path).packages]
+
+    def surroundings(self, path: str) -> list[Package]:
+        return [Package("")]
+
+
 def _outwards(name: str) -> list[str]:
     """Return `a.b`, `a` and the empty name for `a.b`."""
     parts = name.split(".")

@@ -3,12 +3,13 @@
 from memory_mcp.codebase.imports.ecmascript import EcmaScript
 from memory_mcp.codebase.imports.go import Go
 from memory_mcp.codebase.imports.layout import Layout
-from memory_mcp.codebase.imports.namespaces import CSharp, Jvm, Php
+from memory_mcp.codebase.imports.namespaces import CSharp, Elixir, Jvm, Php
+from memory_mcp.codebase.imports.paths import Bash, C, Haskell, Lua, Ruby, Swift, Zig
 from memory_mcp.codebase.imports.python import Python
 from memory_mcp.codebase.imports.rule import Rule
 from memory_mcp.codebase.imports.rust import Rust
 
-_RULES = (CSharp, EcmaScript, Go, Jvm, Php, Python, Rust)
+_RULES = (Bash, C, CSharp, EcmaScript, Elixir, Go, Haskell, Jvm, Lua, Php, Python, Ruby, Rust, Swift, Zig)
 
 
 def rules_for(layout: Layout) -> dict[str, Rule]:

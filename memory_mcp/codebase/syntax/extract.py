@@ -1,8 +1,11 @@
 """Parse one file and gather its facts. This runs for every file of a repository, so each step is lean."""
 
+import re
 from bisect import bisect
 from collections import defaultdict
 from operator import attrgetter
+
+from tree_sitter import Node
 
 from memory_mcp.codebase.syntax.facts import (
     BASE,
@@ -21,10 +24,13 @@ from memory_mcp.codebase.syntax.grammar import Match, Pattern, grammar_of
 from memory_mcp.codebase.syntax.header import read_imports
 from memory_mcp.codebase.syntax.languages import PACKAGED, has_grammar
 from memory_mcp.codebase.syntax.outline import Outline
+from memory_mcp.codebase.syntax.repairs import repaired
+from memory_mcp.codebase.syntax.sections import sections
 from memory_mcp.codebase.syntax.source import Source
 
 # In the order in which they claim a name: a base is not also a mention of a type.
 _ROLES = {"base": BASE, "call": CALL, "value": VALUE, "mention": MENTION}
+_QUALIFIED = re.compile(r"[.:<\[(*\\]")
 _at = attrgetter("at")
 
 
@@ -32,7 +38,9 @@ def extract(source: bytes, language: str) -> Facts:
     """Return the facts about UTF-8 source whose lines end in line feeds. Whatever parses is kept."""
     if not has_grammar(language):
         return Facts()
-    return _Extraction(Source(source), language).facts()
+    if language == "markdown":
+        return Facts(sections(Source(source)))
+    return _Extraction(Source(repaired(source, language)), language).facts()
 
 
 class _Extraction:
@@ -60,6 +68,8 @@ class _Extraction:
                 packages |= {source.path(match["package"][0]): None for match in matches}
             elif pattern.subject.startswith(("import", "export")):
                 for match in matches:
+                    if pattern.subject.endswith(".path") and not self._claim(match[pattern.subject][0]):
+                        continue
                     imports |= dict.fromkeys(read_imports(source, pattern, match))
                     self._claimed.update(
                         node.start_byte for node in match.get("alias", match.get("name", ()))
@@ -86,6 +96,11 @@ class _Extraction:
             self._uses(known, list(imports)),
         )
         return Facts(symbols, header, blocks, dict(self._references), dict(self._variables))
+
+    def _claim(self, node: Node) -> bool:
+        is_new = node.start_byte not in self._claimed
+        self._claimed.add(node.start_byte)
+        return is_new
 
     def _add_variables(self, pattern: Pattern, matches: list[Match]) -> None:
         source, data, claimed = self._source, self._source.data, self._claimed
@@ -119,9 +134,11 @@ class _Extraction:
             name = data[at:until].decode(errors="replace")
             if "receiver" in match:
                 receiver = expression(match["receiver"][0])
+            elif "chain" in match:
+                receiver = self._source.before(node, match["chain"][0])
             elif name in local:
                 continue
-            elif name.isidentifier():
+            elif name.isidentifier() or not _QUALIFIED.search(name):
                 receiver = fixed_receiver
             else:
                 receiver, _, name = self._source.path(node).rpartition(".")
@@ -144,7 +161,9 @@ class _Extraction:
 
     def _defines(self, symbols: list[Symbol], blocks: list[Block], known: set[str]) -> str:
         names = {
-            s.name for s in symbols if blocks[s.block].parent < 0 and s.kind not in ("method", "section")
+            s.short_name if s.kind in ("module", "interface") else s.name
+            for s in symbols
+            if blocks[s.block].parent < 0 and s.kind != "method"
         }
         # An offset outside every block has an even number of these before it.
         bounds = [offset for block in blocks if block.parent < 0 for offset in (block.at, block.until)]

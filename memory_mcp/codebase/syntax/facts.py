@@ -114,4 +114,4 @@ BASE: Final = 2
 MENTION: Final = 3
 
 # Kinds whose chunk is the whole symbol. Any other is a header chunk plus its members.
-CALLABLE_KINDS = frozenset({"function", "method"})
+CALLABLE_KINDS = frozenset({"function", "method", "property", "macro"})

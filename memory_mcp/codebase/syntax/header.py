@@ -18,9 +18,16 @@ def read_imports(source: Source, pattern: Pattern, match: Match) -> Iterator[Imp
     name = source.text(match["name"][0]) if "name" in match else pattern.settings.get("name") or ""
     alias = source.text(match["alias"][0]) if "alias" in match else pattern.settings.get("alias") or ""
     if not pattern.subject.endswith(".path"):
-        yield Import(text.strip("\"'`"), name, "" if alias == name else alias, exported)
+        yield Import(
+            (pattern.settings.get("folder") or "") + text.strip("\"'`"),
+            name,
+            "" if alias == name else alias,
+            exported,
+        )
         return
     for path, renamed in _paths(text):
+        if path[0] == pattern.settings.get("drop"):
+            path[0] = "self"
         *module, last = [*path, name] if name else path
         yield Import(".".join(module), last, renamed or alias, exported)
 

@@ -16,7 +16,6 @@ _COMMENTS: dict[str, tuple[tuple[bytes, ...], tuple[bytes, bytes] | None]] = {
     "elixir": _HASH,
     "haskell": ((b"--",), (b"{-", b"-}")),
     "lua": ((b"--",), None),
-    "markdown": ((), None),
     "python": _HASH,
     "ruby": _HASH,
 }
@@ -61,7 +60,13 @@ class Outline:
             # The first pattern to claim a name wins, so query files put special cases first.
             if name_node.start_byte in self._definitions:
                 continue
-            name = pattern.settings.get("name") or self._name(name_node, kind)
+            if (
+                "unless" in pattern.settings
+                and node.parent
+                and node.parent.type == pattern.settings["unless"]
+            ):
+                continue
+            name = pattern.settings.get("name") or self._name(name_node)
             if not name:
                 continue
             if "owner" in match and (owner := source.path(match["owner"][0])):
@@ -90,13 +95,12 @@ class Outline:
             if following > node.start_byte:
                 self._prefixes[following] = node
 
-    def _name(self, node: Node, kind: str) -> str:
+    def _name(self, node: Node) -> str:
         text = self._source.text(node)
         if text.isidentifier():
             return text
-        if kind == "section":
-            # A dot would read as a level of the qualified name.
-            return " ".join(text[:_MAX_NAME].strip("# \n").replace(".", " ").replace("::", " ").split())
+        if text.startswith('"'):
+            return text[:_MAX_NAME].strip('"').replace(".", " ")
         if text.startswith("operator") or not any(map(str.isalnum, text)):
             return "".join(text[:_MAX_NAME].split()).replace(".", "·")
         if "::operator" in text:
@@ -118,12 +122,18 @@ class Outline:
                 continue
             _, outer, parent, qualifier = around[-1]
             kind, name = found.kind, found.name
-            if name and qualifier and kind != "section":
+            if name and qualifier:
                 name = f"{qualifier}.{name}"
             if kind:
-                if kind == "function" and ("." in found.name or (outer >= 0 and blocks[outer].holder)):
-                    in_module = parent >= 0 and symbols[parent].kind == "module" and "." not in found.name
-                    kind = "function" if in_module else "method"
+                in_type = outer >= 0 and blocks[outer].holder
+                if (
+                    kind == "function"
+                    and in_type
+                    and not (
+                        parent >= 0 and symbols[parent].block == outer and symbols[parent].kind == "module"
+                    )
+                ):
+                    kind = "method"
                 lead = self._lead(start)
                 symbols.append(
                     Symbol(name, kind, start, end, lead, parent, found.line, len(blocks), found.type)

@@ -50,6 +50,12 @@ class Source:
         self._shortened[node.id] = text = self._shorten(node)
         return text
 
+    def before(self, name: Node, chain: Node) -> str:
+        """Return the part of a chain such as `a.b().name()` that comes before a name."""
+        if name.start_byte - chain.start_byte > _LONG:
+            return UNKNOWN
+        return self.data[chain.start_byte : name.start_byte].decode(errors="replace").rstrip(". \n")
+
     def _shorten(self, root: Node) -> str:
         text, position, pending = "", root.start_byte, [root]
         for _ in range(_LONG):

@@ -15,7 +15,7 @@
 (assignment_expression
   left: (member_expression object: (member_expression object: (identifier) @owner property: (_) @_p) property: (_) @name)
   right: [(arrow_function) (function_expression)]
-  (#eq? @_p "prototype")) @define.function
+  (#eq? @_p "prototype")) @define.method
 (assignment_expression
   left: (member_expression) @_target
   right: (function_expression name: (_) @name)
@@ -31,6 +31,7 @@
 (variable_declarator value: (object (pair key: (property_identifier) @name value: [(arrow_function) (function_expression)]) @define.function))
 (export_statement value: (object (pair key: (property_identifier) @name value: [(arrow_function) (function_expression)]) @define.function))
 (assignment_expression right: (object (pair key: (property_identifier) @name value: [(arrow_function) (function_expression)]) @define.function))
+(arguments (function_expression name: (_) @name) @define.function)
 (return_statement (function_expression name: (_) @name) @define.function)
 (variable_declarator name: (identifier) @owner value: (object) @members)
 (export_statement declaration: (_) @wrapped) @prefix
