@@ -44,6 +44,7 @@ class Outline:
         self._lines = source.data.split(b"\n")
         self._line_comments, self._long_comment = _COMMENTS.get(language, _SLASHES)
         self._definitions: dict[int, _Found] = {}
+        self._nodes: set[int] = set()
         self._blocks: dict[int, _Found] = {}
         # For the offset at which something starts, the decorator or keyword before it.
         self._prefixes: dict[int, Node] = {}
@@ -57,8 +58,8 @@ class Outline:
         for match in matches:
             node = match[pattern.subject][0]
             name_node = match["name"][0] if "name" in match else node
-            # The first pattern to claim a name wins, so query files put special cases first.
-            if name_node.start_byte in self._definitions:
+            # The first pattern to claim a name or a node wins, so query files put special cases first.
+            if name_node.start_byte in self._definitions or node.id in self._nodes:
                 continue
             if (
                 "unless" in pattern.settings
@@ -75,6 +76,7 @@ class Outline:
             line = name_node.start_point[0] + 1
             found = _Found(node, kind, name, line, returns, "clause" in pattern.settings)
             self._definitions[name_node.start_byte] = found
+            self._nodes.add(node.id)
 
     def add_blocks(self, pattern: Pattern, matches: list[Match]) -> None:
         for match in matches:

@@ -1,0 +1,18 @@
+"""Short ways to ask for edges."""
+
+from textwrap import dedent
+
+
+def tree(text):
+    """Return the files of one string, in which a line `--- path` starts each."""
+    parts = (part.partition("\n") for part in f"\n{dedent(text).strip()}\n".split("\n--- ")[1:])
+    return {path: f"{content}\n" for path, _, content in parts}
+
+
+def neighbours(agent, repo, entity, edge_type, direction):
+    reply = agent.get_entity_graph(repo=repo.path, entity=entity, edges=[edge_type], direction=direction)
+    return {edge["to" if direction == "out" else "from"] for edge in reply["edges"]}
+
+
+def imports(agent, repo, path):
+    return neighbours(agent, repo, path, "IMPORTS", "out")
