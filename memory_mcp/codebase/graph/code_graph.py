@@ -23,7 +23,7 @@ class CodeGraph:
     def imports(self, path: str) -> tuple[str, ...]:
         return self._imports.imports(path)
 
-    def importers(self, path: str) -> tuple[str, ...]:
+    def importers(self, path: str) -> list[str]:
         return self._imports.importers(path)
 
     def import_counts(self) -> dict[str, int]:

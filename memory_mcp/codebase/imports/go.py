@@ -15,6 +15,7 @@ _LIKELY_NAME = re.compile(r"(\w+)(?:[./]v\d+|[.-]go)?$")
 
 class Go(Rule):
     languages = ("go",)
+    whole_packages = True
     self_names = ()
     super_names = ()
     open_types = True
@@ -35,8 +36,8 @@ class Go(Rule):
                 return sizes.most_common(1)[0][0], ()
         return None
 
-    def outlook(self, path: str) -> str:
-        folder = folder_of(path)
+    def outlook(self, path: str, module: str = "") -> str:
+        folder = path.rpartition("/")[0]
         if folder not in self._outlooks:
             modules = (outer for outer in upwards(folder) if f"{outer}/go.mod" in self.layout.paths)
             self._outlooks[folder] = next(modules, "")
@@ -61,6 +62,9 @@ class Go(Rule):
     def surroundings(self, path: str) -> list[Package]:
         own = self.packages_of(path)
         return own + [Package(p.name.removesuffix(" tests")) for p in own if p.name.endswith(" tests")]
+
+    def housemates(self, path: str) -> list[str]:
+        return [other for files in self._in(folder_of(path)).values() for other in files]
 
     def files_in(self, package: Package) -> list[str]:
         return self._in(folder_of(package.name)).get(package, [])

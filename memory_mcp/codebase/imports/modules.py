@@ -1,5 +1,6 @@
 """Follow a name through imports, re-exports and packages to the file that defines it. Headers suffice."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from memory_mcp.codebase.imports.layout import Layout
@@ -32,19 +33,26 @@ class _Names(NamedTuple):
 
 
 class Modules:
-    def __init__(self, snapshot: Snapshot, earlier: "Modules | None" = None) -> None:
-        """`earlier` is given only if its layout still holds."""
+    def __init__(self, snapshot: Snapshot, earlier: "Modules | None", changed: Iterable[str]) -> None:
+        """`earlier` is given only if its layout still holds, with the files whose headers have changed."""
         self.snapshot = snapshot
         self.layout: Layout = earlier.layout if earlier else Layout(snapshot)
         self.layout.snapshot = snapshot
         self._rules: dict[str, Rule] = earlier._rules if earlier else rules_for(self.layout)
         self._places: dict[tuple[Rule, str, str], Place | None] = earlier._places if earlier else {}
         self._no_rule = Rule(self.layout)
-        self._headers: dict[str, Header] = {}
+        self._headers: dict[str, Header] = dict(earlier._headers) if earlier else {}
+        self._used: dict[str, frozenset[str]] = {}
         self._defined: dict[str, frozenset[str]] = {}
-        self._tables: dict[tuple[Rule, Package], dict[str, list[str]]] = {}
+        self._tables: dict[tuple[Rule, Package], dict[str, tuple[str, ...]]] = (
+            dict(earlier._tables) if earlier else {}
+        )
         self._names: dict[tuple[str, bool], _Names] = {}
         self._members: dict[tuple[Rule, Module, str], list[Target]] = {}
+        for path in changed:
+            self._headers.pop(path, None)
+            for package in self.rule(path).packages_of(path):
+                self._tables.pop((self.rule(path), package), None)
 
     def rule(self, path: str) -> Rule:
         return self._rules.get(self.layout.languages.get(path, ""), self._no_rule)
@@ -54,20 +62,29 @@ class Modules:
             self._headers[path] = self.snapshot.header(path)
         return self._headers[path]
 
-    def place(self, path: str, module: str) -> Place | None:
+    def places(self, path: str) -> dict[str, Place | None]:
+        """Return where each module that a file imports lies."""
         rule = self.rule(path)
-        key = (rule, rule.outlook(path), module)
+        return {
+            name: self._place(rule, path, name) for name in {i.module: 0 for i in self.header(path).imports}
+        }
+
+    def _place(self, rule: Rule, path: str, module: str) -> Place | None:
+        key = (rule, rule.outlook(path, module), module)
         if key not in self._places:
             self._places[key] = rule.locate(path, module)
         return self._places[key]
 
     def follow(self, path: str, entry: Import, trail: _Trail = ()) -> list[Target]:
         """Return what an import stands for: nothing if it leaves the checkout."""
-        if (place := self.place(path, entry.module)) is None:
-            return []
-        rule, (module, names) = self.rule(path), place
+        rule = self.rule(path)
+        place = self._place(rule, path, entry.module)
+        return self.arrive(rule, place, entry.name, trail) if place else []
+
+    def arrive(self, rule: Rule, place: Place, last: str, trail: _Trail = ()) -> list[Target]:
+        module, names = place
         targets: list[Target] = [module]
-        for name in names if entry.name in ("", EVERYTHING) else (*names, entry.name):
+        for name in names if last in ("", EVERYTHING) else (*names, last):
             targets = [found for target in targets for found in self.member(rule, target, name, trail)]
         return targets
 
@@ -126,13 +143,15 @@ class Modules:
             self._names[path, local] = names
         return self._names[path, local]
 
-    def table(self, rule: Rule, package: Package) -> dict[str, list[str]]:
+    def table(self, rule: Rule, package: Package) -> dict[str, tuple[str, ...]]:
         """Return the files that define each name of a package."""
         if (rule, package) not in self._tables:
-            table: dict[str, list[str]] = {}
+            table: dict[str, tuple[str, ...]] = {}
             for path in rule.files_in(package):
-                for name in self.header(path).defines.split():
-                    table.setdefault(name, []).append(path)
+                # Generated files define names by the thousand, so this stays out of a Python loop.
+                names = dict.fromkeys(self.header(path).defines.split(), (path,))
+                names |= {name: (*table[name], path) for name in names.keys() & table.keys()}
+                table |= names
             self._tables[rule, package] = table
         return self._tables[rule, package]
 
@@ -140,6 +159,11 @@ class Modules:
         if path not in self._defined:
             self._defined[path] = frozenset(self.header(path).defines.split())
         return self._defined[path]
+
+    def used(self, path: str) -> frozenset[str]:
+        if path not in self._used:
+            self._used[path] = frozenset(self.header(path).uses.replace(".", " ").split())
+        return self._used[path]
 
     def _find(self, rule: Rule, module: Module, name: str, trail: _Trail) -> list[Target]:
         if isinstance(module, Package):

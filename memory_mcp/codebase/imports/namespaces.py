@@ -15,7 +15,7 @@ class Namespaced(Rule):
                 return outer, tuple(names)
         return path, tuple(names)
 
-    def outlook(self, path: str) -> str:
+    def outlook(self, path: str, module: str) -> str:
         return path
 
     def submodule(self, module: Module, name: str) -> Module | None:

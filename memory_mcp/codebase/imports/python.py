@@ -22,8 +22,12 @@ class Python(Rule):
         if dots := len(module) - len(name):
             found = self._at(join(folder, "../" * (dots - 1), tail), package=not name)
         else:
-            found = self._absolute(folder, tail)
+            found = self._absolute(self._top_packages[folder], tail)
         return None if found is None else (found, ())
+
+    def outlook(self, path: str, module: str) -> str:
+        folder = path.rpartition("/")[0]
+        return folder if module.startswith(".") else self._top_packages[folder]
 
     def submodule(self, module: Module, name: str) -> Module | None:
         if isinstance(module, Package):
@@ -65,6 +69,15 @@ class Python(Rule):
 
     def _is_package(self, folder: str) -> bool:
         return (f"{folder}/__init__.py" if folder else "__init__.py") in self.layout.paths
+
+    @cached_property
+    def _top_packages(self) -> dict[str, str]:
+        """For each folder, the outermost package around it, which sees the same absolute imports."""
+        tops: dict[str, str] = {}
+        for folder in sorted(self.layout.folders):
+            is_inner = folder and self._is_package(folder) and self._is_package(folder_of(folder))
+            tops[folder] = tops[folder_of(folder)] if is_inner else folder
+        return tops
 
     @cached_property
     def _roots(self) -> dict[str, list[str]]:

@@ -24,6 +24,8 @@ class Rule:
 
     # Languages whose files can use each other.
     languages: ClassVar[tuple[str, ...]] = ()
+    # Whether every import is of a whole package.
+    whole_packages: ClassVar[bool] = False
     # What a method calls its own object, and its base class.
     self_names: ClassVar[tuple[str, ...]] = ("this",)
     super_names: ClassVar[tuple[str, ...]] = ("super",)
@@ -47,8 +49,8 @@ class Rule:
         """Return where a module, as a file spells it, lies in the checkout."""
         return None
 
-    def outlook(self, path: str) -> str:
-        """Return a key shared by all the files for which `locate` gives the same answers."""
+    def outlook(self, path: str, module: str) -> str:
+        """Return a key shared by all the files for which `locate` finds this module in the same place."""
         return path.rpartition("/")[0]
 
     def submodule(self, module: Module, name: str) -> Module | None:
@@ -76,6 +78,10 @@ class Rule:
 
     def files_in(self, package: Package) -> list[str]:
         return self.members.get(package, [])
+
+    def housemates(self, path: str) -> list[str]:
+        """Return the files that can use a file's names without an import, where `whole_packages` holds."""
+        return []
 
     def choose(self, path: str, definers: list[str]) -> list[str]:
         """Return those that a file means, of several files that define one name."""

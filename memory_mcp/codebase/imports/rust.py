@@ -31,7 +31,7 @@ class Rust(Rule):
             return self._crates[head], tuple(rest)
         return path, (head, *rest)
 
-    def outlook(self, path: str) -> str:
+    def outlook(self, path: str, module: str) -> str:
         return path
 
     def submodule(self, module: Module, name: str) -> Module | None:
