@@ -149,7 +149,7 @@ class Modules:
             table: dict[str, tuple[str, ...]] = {}
             for path in rule.files_in(package):
                 # Generated files define names by the thousand, so this stays out of a Python loop.
-                names = dict.fromkeys(self.header(path).defines.split(), (path,))
+                names: dict[str, tuple[str, ...]] = dict.fromkeys(self.header(path).defines.split(), (path,))
                 names |= {name: (*table[name], path) for name in names.keys() & table.keys()}
                 table |= names
             self._tables[rule, package] = table
