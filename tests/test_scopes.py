@@ -253,6 +253,18 @@ def test_branches_that_swap_names_swap_notes(agent, shop):
     assert texts(agent, shop.root) == ["Was b."]
 
 
+def test_new_branch_under_a_vacated_name_keeps_its_own_notes(agent, shop):
+    shop.git("branch", "a")
+    shop.git("branch", "-m", "a", "b")
+    shop.git("branch", "a")
+    for branch in "ab":
+        save(agent, shop.root, f"For {branch}.", branch)
+    shop.git("checkout", "a")
+    shop.commit()
+
+    assert [texts(agent, shop.root, branch=branch) for branch in "ab"] == [["For a."], ["For b."]]
+
+
 def test_main_follows_the_default_branch_to_its_new_name(agent, shop):
     shop.git("branch", "-m", "master")
     save(agent, shop.root)

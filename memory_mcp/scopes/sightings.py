@@ -143,10 +143,14 @@ def _find_renames(location: Location, before: dict[str, Sighting], branches: lis
             (n for n, entry in enumerate(log) if entry.message.startswith("Branch: copied")), default=-1
         )
         names = {entry.rename[0] for entry in log[copied + 1 :] if entry.rename}
-        for old in (names & before.keys()) - {branch}:
-            gained = before[old].entries_since(log) or ()
+        candidates = []
+        for name in (names | {branch}) & before.keys() if names else ():
+            gained = before[name].entries_since(log)
+            name_then = next((entry.rename[0] for entry in gained or () if entry.rename), branch)
             # The name may belong to another branch by now, which is then the one that was seen.
-            unchanged = before[old].stamp == _stamp(location, old) != _ABSENT
-            if not unchanged and any(entry.rename and entry.rename[0] == old for entry in gained):
-                renames[old] = branch
+            taken = name != branch and before[name].stamp == _stamp(location, name) != _ABSENT
+            if gained is not None and name_then == name and not taken:
+                candidates.append((len(gained), name))
+        if candidates and (old := min(candidates)[1]) != branch:
+            renames[old] = branch
     return renames
