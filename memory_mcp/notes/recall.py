@@ -46,7 +46,9 @@ def newest(
 ) -> list[Found]:
     condition, parameters = filters.sql()
     # One scope at a time, since its index gives the order and the first few notes end the scan.
-    where = ["+n.scope = :listed" if filters.is_narrow else "n.repository = :repository AND n.scope = :listed"]
+    where = [
+        "+n.scope = :listed" if filters.is_narrow else "n.repository = :repository AND n.scope = :listed"
+    ]
     where += [condition] if condition else []
     if cursor:
         where.append("(n.created, n.number) < (:created, :number)")
