@@ -72,6 +72,22 @@ CASES = {
         """,
         "src/tax/index.ts src/tax/due.ts src/tax/rate.ts src/types.ts src/page.tsx",
     ),
+    "elixir modules beneath a module": (
+        """
+        --- lib/web.ex
+        defmodule Web do
+          alias Shop.Cart
+          def pay, do: Shop.Tax.due()
+        end
+        --- lib/shop.ex
+        defmodule Shop do end
+        --- lib/shop/cart.ex
+        defmodule Shop.Cart do end
+        --- lib/shop/tax.ex
+        defmodule Shop.Tax do end
+        """,
+        "lib/shop/cart.ex lib/shop/tax.ex",
+    ),
     "require": (
         """
         --- lib/app.js

@@ -90,7 +90,7 @@ class Modules:
 
     def member(self, rule: Rule, target: Target, name: str, trail: _Trail = ()) -> list[Target]:
         if isinstance(target, Definition):
-            return [Definition(target.path, f"{target.name}.{name}")]
+            return self.beneath(*target, name) or [Definition(target.path, f"{target.name}.{name}")]
         key = (rule, target, name)
         if key in self._members:
             return self._members[key]
@@ -119,6 +119,12 @@ class Modules:
             return targets
         kept = self.rule(path).choose(path, [t.path for t in targets if isinstance(t, Definition)])
         return [target for target in targets if not isinstance(target, Definition) or target.path in kept]
+
+    def beneath(self, path: str, defined: str, name: str) -> list[Target]:
+        """Look for a name in the package that is called like a file's definition."""
+        rule = self.rule(path)
+        package = rule.namesake(path, defined)
+        return self.member(rule, package, name) if package else []
 
     def open_sources(self, path: str) -> list[Module]:
         """Return the modules all of whose names a file can use, in the order in which they are tried."""

@@ -101,6 +101,11 @@ class Elixir(Namespaced):
     def surroundings(self, path: str) -> list[Package]:
         return [Package("")]
 
+    def namesake(self, path: str, name: str) -> Package | None:
+        return next(
+            (Package(m) for m in self.layout.header(path).packages if f".{m}".endswith(f".{name}")), None
+        )
+
 
 def _outwards(name: str) -> list[str]:
     """Return `a.b`, `a` and the empty name for `a.b`."""

@@ -87,6 +87,10 @@ class Rule:
         """Return those that a file means, of several files that define one name."""
         return nearest(path, definers) if len(definers) > 1 else definers
 
+    def namesake(self, path: str, name: str) -> Package | None:
+        """Return the package that has the same name as a file's top-level definition."""
+        return None
+
     def stand_in(self, package: Package) -> list[str]:
         """Return the files that an import leads to when none of the package's names is used."""
         return []
