@@ -7,6 +7,7 @@ import click
 from memory_mcp.actions.replies import Reply
 from memory_mcp.cli.options import json_option, open_home, repo_option
 from memory_mcp.cli.output import say, show, table
+from memory_mcp.errors import RefusalError
 
 
 @click.command()
@@ -44,7 +45,13 @@ def prune(as_json: bool, **arguments: Any) -> None:
     """Move a branch's notes to the trash."""
     from memory_mcp.actions.upkeep import prune_scope
 
-    show(prune_scope(open_home(), **arguments), as_json, _show_pruned)
+    try:
+        reply = prune_scope(open_home(), **arguments)
+    except RefusalError as error:
+        raise RefusalError(_with_flags(str(error))) from error
+    if "warnings" in reply and not as_json:
+        reply["warnings"] = map(_with_flags, reply["warnings"])
+    show(reply, as_json, _show_pruned)
 
 
 @click.command()
@@ -68,6 +75,10 @@ def restore(what: str | None, repo: str, branch: str | None, as_json: bool) -> N
         show(list_trash(open_home(), repo), as_json, _show_trash)
 
 
+def _with_flags(advice: str) -> str:
+    return advice.replace("`confirm`", "--yes").replace("`force`", "--force")
+
+
 def _notes(count: int) -> str:
     return f"{count:,} note{'s' * (count != 1)}"
 
@@ -81,7 +92,7 @@ def _show_scopes(reply: Reply) -> None:
     if reply["scopes"]:
         table(["Repository", "Branch", "Notes", "Last write", "State"], map(row, reply["scopes"]))
     else:
-        say("No such branches.")
+        say("No branch to list. --all lists every branch that has notes.")
 
 
 def _show_pruned(reply: Reply) -> None:
