@@ -3,6 +3,8 @@
 
 def decode(data: bytes) -> str:
     """Return the text without a byte-order mark, every line ending in a line feed."""
+    if not data:
+        return ""
     from bs4.dammit import UnicodeDammit
 
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "iso-8859-1"]).unicode_markup or ""
