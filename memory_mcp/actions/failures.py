@@ -20,6 +20,9 @@ def explained() -> Iterator[None]:
     except DiscardedError as error:
         raise RefusalError(f"{error} Try again: it is made anew by itself.") from error
     except (sqlite3.OperationalError, OSError) as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
+            # A fault in a statement is ours, not the machine's.
+            raise
         raise RefusalError(f"The call failed: {error}. {_ADVICE}") from error
     except UnicodeEncodeError as error:
         raise RefusalError("An argument is not valid Unicode. Pass it as UTF-8 text.") from error
