@@ -114,7 +114,10 @@ def link(db: Connection, source: Repository, target: Repository, move_notes: Mov
         set_default_branch(db, source.id, target.default_branch, move_notes)
     move_notes(db, (source.id, None), (target.id, None))
     db.execute("UPDATE locations SET repository = ? WHERE repository = ?", (target.id, source.id))
-    db.execute("UPDATE OR REPLACE aliases SET repository = ? WHERE repository = ?", (target.id, source.id))
+    for table in ("aliases", "inbox_progress"):
+        db.execute(
+            f"UPDATE OR REPLACE {table} SET repository = ? WHERE repository = ?", (target.id, source.id)
+        )
     db.execute("DELETE FROM repositories WHERE id = ?", (source.id,))
 
 
