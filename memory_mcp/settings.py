@@ -2,14 +2,50 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from memory_mcp.errors import RefusalError
 from memory_mcp.text import decode
 
 # Derived data lives in a folder named for its format, so two releases can share a home.
 INDEX_FORMAT = 1
+
+TRANSPORTS = ("stdio", "http", "both")
+SHORTEST_TOKEN = 16
+_WEB = ("http", "https")
+_BOLT = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
+
+
+@dataclass(frozen=True)
+class Service:
+    """Where a service listens. Credentials are kept apart, so that the address is fit to show."""
+
+    url: str
+    user: str | None = None
+    secret: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class OAuth:
+    issuer: str
+    audience: str
+    # None: the issuer's metadata names it.
+    jwks_url: str | None = None
+    scopes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Http:
+    host: str = "127.0.0.1"
+    port: int = 8765
+    path: str = "/mcp"
+    # The endpoint as remote clients reach it.
+    public_url: str | None = None
+    allowed_hosts: tuple[str, ...] = ()
+    allowed_origins: tuple[str, ...] = ()
+    oauth: OAuth | None = None
 
 
 @dataclass(frozen=True)
@@ -18,7 +54,16 @@ class Settings:
     stale_branch_days: int = 14
     index_file_concurrency: int = 6
     embed_batch_size: int = 64
+    embedding_concurrency: int = 4
     workspace_root: Path | None = None
+    code_workspace: Path | None = None
+    transport: str = "stdio"
+    http: Http = field(default_factory=Http)
+    token: str | None = field(default=None, repr=False)
+    embedding_model: str = "nomic-embed-text"
+    ollama: Service | None = None
+    qdrant: Service | None = None
+    graph: Service | None = None
 
     @property
     def index_folder(self) -> Path:
@@ -29,13 +74,32 @@ class Settings:
 def load_settings() -> Settings:
     home = Path(os.environ.get("MEMORY_MCP_HOME") or "~/.memory-mcp").expanduser().resolve()
     values = {**_read_env_file(home / ".env"), **{name: v for name, v in os.environ.items() if v}}
+    values = {name: value.strip() for name, value in values.items() if value.strip()}
     return Settings(
         home=home,
         stale_branch_days=_number(values, "STALE_BRANCH_DAYS", Settings.stale_branch_days, least=0),
         index_file_concurrency=_number(values, "INDEX_FILE_CONCURRENCY", Settings.index_file_concurrency),
         embed_batch_size=_number(values, "EMBED_BATCH_SIZE", Settings.embed_batch_size),
+        embedding_concurrency=_number(values, "EMBEDDING_CONCURRENCY", Settings.embedding_concurrency),
         workspace_root=_folder(values, "WORKSPACE_ROOT"),
+        code_workspace=_folder(values, "CODE_WORKSPACE"),
+        transport=_transport(values),
+        http=_http(values),
+        token=checked_token(token, "MEMORY_MCP_TOKEN") if (token := values.get("MEMORY_MCP_TOKEN")) else None,
+        embedding_model=values.get("MEMORY_MCP_EMBEDDING_MODEL", Settings.embedding_model),
+        ollama=_service(values, "MEMORY_MCP_OLLAMA", _WEB, "API_KEY"),
+        qdrant=_service(values, "MEMORY_MCP_QDRANT", _WEB, "API_KEY"),
+        graph=_service(values, "MEMORY_MCP_GRAPH", _BOLT, "PASSWORD"),
     )
+
+
+def checked_token(token: str, source: str) -> str:
+    if len(token) < SHORTEST_TOKEN or not all("!" <= character <= "~" for character in token):
+        raise RefusalError(
+            f"{source} must hold {SHORTEST_TOKEN} or more ASCII characters and no space. "
+            "Remove it to have a token made."
+        )
+    return token
 
 
 def _read_env_file(path: Path) -> dict[str, str]:
@@ -50,7 +114,7 @@ def _read_env_file(path: Path) -> dict[str, str]:
 
 
 def _number(values: Mapping[str, str], name: str, default: int, least: int = 1) -> int:
-    text = values.get(name, str(default)).strip()
+    text = values.get(name, str(default))
     if not text.isdecimal() or int(text) < least:
         raise RefusalError(f"{name} is {text!r}. Set it to a whole number, {least} or more.")
     return int(text)
@@ -58,3 +122,64 @@ def _number(values: Mapping[str, str], name: str, default: int, least: int = 1) 
 
 def _folder(values: Mapping[str, str], name: str) -> Path | None:
     return Path(values[name]).expanduser().resolve() if name in values else None
+
+
+def _list(values: Mapping[str, str], name: str) -> tuple[str, ...]:
+    return tuple(values.get(name, "").replace(",", " ").split())
+
+
+def _url(values: Mapping[str, str], name: str, schemes: tuple[str, ...] = _WEB) -> str | None:
+    if name not in values:
+        return None
+    try:
+        parts = urlsplit(values[name])
+        valid = parts.scheme in schemes and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    # The value is not shown, since it may hold a password.
+    if not valid:
+        raise RefusalError(f"{name} is not an address. Write it as {schemes[0]}://HOST:PORT.")
+    if "@" in parts.netloc:
+        raise RefusalError(f"{name} holds credentials. Move them to their own settings (see .env.example).")
+    return values[name]
+
+
+def _service(values: Mapping[str, str], prefix: str, schemes: tuple[str, ...], secret: str) -> Service | None:
+    url = _url(values, f"{prefix}_URL", schemes)
+    user, password = values.get(f"{prefix}_USER"), values.get(f"{prefix}_{secret}")
+    return Service(url.rstrip("/"), user, password) if url else None
+
+
+def _transport(values: Mapping[str, str]) -> str:
+    transport = values.get("MCP_TRANSPORT", Settings.transport).lower()
+    if transport not in TRANSPORTS:
+        raise RefusalError(f"MCP_TRANSPORT is {transport!r}. Set it to one of: {', '.join(TRANSPORTS)}.")
+    return transport
+
+
+def _http(values: Mapping[str, str]) -> Http:
+    if (port := _number(values, "MCP_HTTP_PORT", Http.port, least=0)) > 65535:
+        raise RefusalError(f"MCP_HTTP_PORT is {port}. Set it to 65535 or less.")
+    public_url = _url(values, "MCP_PUBLIC_URL")
+    return Http(
+        host=values.get("MCP_HTTP_HOST", Http.host).strip("[]"),
+        port=port,
+        path="/" + values.get("MCP_HTTP_PATH", Http.path).strip("/"),
+        public_url=public_url,
+        allowed_hosts=_list(values, "MCP_HTTP_ALLOWED_HOSTS"),
+        allowed_origins=tuple(origin.rstrip("/") for origin in _list(values, "MCP_HTTP_ALLOWED_ORIGINS")),
+        oauth=_oauth(values, public_url),
+    )
+
+
+def _oauth(values: Mapping[str, str], public_url: str | None) -> OAuth | None:
+    if not (issuer := _url(values, "MCP_OAUTH_ISSUER")):
+        return None
+    if not public_url:
+        raise RefusalError("MCP_OAUTH_ISSUER needs MCP_PUBLIC_URL. Set it to the address that clients use.")
+    return OAuth(
+        issuer=issuer,
+        audience=values.get("MCP_OAUTH_AUDIENCE", public_url),
+        jwks_url=_url(values, "MCP_OAUTH_JWKS_URL"),
+        scopes=_list(values, "MCP_OAUTH_SCOPES"),
+    )

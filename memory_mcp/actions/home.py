@@ -10,6 +10,7 @@ from memory_mcp.database.notes import NotesDatabase
 from memory_mcp.notes.moves import move_notes
 from memory_mcp.notes.notebook import Notebook
 from memory_mcp.scopes.repositories import Repositories
+from memory_mcp.services.stack import Services
 from memory_mcp.settings import Settings
 
 # Clients give up on a call after about a minute.
@@ -33,6 +34,7 @@ class Home:
         self.embeddings = Embeddings(settings)
         self.codebases = Codebases(settings, self.embeddings, pool)
         self.notebook = Notebook(settings, self.database, self.embeddings, self.codebases)
+        self.services = Services()
 
     def __enter__(self) -> Self:
         return self

@@ -129,6 +129,8 @@ class _Encoder:
         options = onnxruntime.SessionOptions()
         # With one thread, a text is embedded on its caller's thread and at its caller's priority.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        # The last level is for convolutions, and only slows loading.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(
             str(folder / WEIGHTS), options, providers=["CPUExecutionProvider"]

@@ -19,6 +19,7 @@ from memory_mcp.database.derived import DiscardedError
 from memory_mcp.errors import RefusalError
 from memory_mcp.tools import catalog
 from memory_mcp.tools.instructions import INSTRUCTIONS
+from memory_mcp.tools.prompts import get_prompt, list_prompts
 from memory_mcp.tools.tool import Tool
 
 log = logging.getLogger(__name__)
@@ -49,6 +50,8 @@ def create_server(home: Home) -> Server[Any]:
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
 
