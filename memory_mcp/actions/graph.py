@@ -9,8 +9,17 @@ from memory_mcp.actions.home import Home
 from memory_mcp.actions.replies import Reply, fit, present, reply, require_range, require_text
 from memory_mcp.codebase.graph import CodeGraph, graph_of
 from memory_mcp.codebase.graph.mermaid import flowchart
-from memory_mcp.codebase.graph.model import CODE_EDGE_TYPES, Direction, Edge, EdgeSource, Node
+from memory_mcp.codebase.graph.model import (
+    CALLS,
+    CODE_EDGE_TYPES,
+    Direction,
+    Edge,
+    EdgeSource,
+    Node,
+    split_id,
+)
 from memory_mcp.codebase.graph.walk import walk
+from memory_mcp.codebase.roles import is_test
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes.graph import NoteGraph
 from memory_mcp.notes.store import is_id
@@ -19,6 +28,8 @@ from memory_mcp.scopes.model import Scope
 MAX_ENTITY_CHARACTERS = 1000
 MAX_HOPS = 5
 MAX_NODES = 200
+# How many unresolved calls and overridden methods are named.
+_EXAMPLES = 5
 
 
 def get_entity_graph(
@@ -55,7 +66,9 @@ def get_entity_graph(
     sources: list[EdgeSource] = [notes, code] if code else [notes]
     found = walk(sources, start, hops, direction, types, limit, deadline)
     partial = bool(code and code.snapshot.partial)
-    warnings = [STILL_INDEXING] if partial else []
+    wants_callers = direction != "out" and (types is None or CALLS in types)
+    doubts = _doubts(code, start) if code and wants_callers else {}
+    warnings = index_warnings(code) if code else []
     if found.stopped_after:
         warnings.append(
             f"The walk ended after {found.stopped_after} of {hops} hops. Raise `limit` or narrow `edges`."
@@ -69,7 +82,7 @@ def get_entity_graph(
             if format == "mermaid"
             else {"nodes": list(map(node_reply, nodes)), "edges": list(map(_edge_reply, links))}
         )
-        return reply(scope, **graph, partial=partial or None, warnings=warnings)
+        return reply(scope, **graph, **doubts, partial=partial or None, warnings=warnings)
 
     return fit(showing, len(found.nodes), found.total)
 
@@ -77,6 +90,16 @@ def get_entity_graph(
 def open_graph(home: Home, repo: str, branch: str | None) -> tuple[Scope, CodeGraph]:
     scope = home.repositories.resolve(repo, branch, "code")
     return scope, graph_of(home.codebases.snapshot(scope, home.time_limit))
+
+
+def index_warnings(graph: CodeGraph) -> list[str]:
+    """Ask last: a configuration is found to be broken only when a link needs it."""
+    warnings = [STILL_INDEXING] if graph.snapshot.partial else []
+    if broken := graph.broken_manifests()[:_EXAMPLES]:
+        warnings.append(
+            f"Not valid JSON: {', '.join(broken)}. Imports that rely on it are missing until it is fixed."
+        )
+    return warnings
 
 
 def deadline_of(home: Home) -> float:
@@ -93,6 +116,19 @@ def _start(entity: str, code: CodeGraph | None, note: Node | None) -> Node:
         return note
     assert code is not None
     return code.entities.find(entity)
+
+
+def _doubts(graph: CodeGraph, node: Node) -> Reply:
+    """Return what keeps a list of callers from being certainly complete."""
+    if not split_id(node.id)[1]:
+        return {}
+    sites = sorted(graph.unresolved(node.id), key=lambda site: is_test(split_id(site.source)[0]))
+    places = dict.fromkeys(f"{split_id(site.source)[0]}:{site.line}" for site in sites)
+    return present(
+        unresolved=len(sites),
+        unresolvedAt=list(places)[:_EXAMPLES] or None,
+        overrides=graph.calls.overridden(node.id)[:_EXAMPLES] or None,
+    )
 
 
 def _edge_reply(edge: Edge) -> Reply:

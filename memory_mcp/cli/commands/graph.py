@@ -52,6 +52,83 @@ def _show_graph(reply: Reply) -> None:
         say("No edges.")
     if "truncated" in reply:
         say(f"Showing {len(nodes) - 1} of {reply['truncated']}.")
+    _show_doubts(reply)
+
+
+@click.command()
+@click.argument("entity")
+@repo_option
+@branch_option
+@click.option("--start", type=int, help="The line to go on from.")
+@json_option
+def read(as_json: bool, **arguments: Any) -> None:
+    """Print a symbol's source, or a file's outline."""
+    from memory_mcp.actions.read import read_code
+
+    show(read_code(open_home(), **arguments), as_json, _show_code)
+
+
+def _show_code(reply: Reply) -> None:
+    if "text" in reply:
+        say(f"{reply['file']}:{reply['start']}-{reply['end']}", fg="cyan")
+        say("\n".join(reply[part] for part in ("comment", "text") if part in reply))
+    else:
+        say(reply["file"], fg="cyan")
+        ends: list[int] = []
+        for entry in reply["outline"]:
+            ends = [end for end in ends if end >= entry["end"]]
+            span = styled(f"{entry['start']}-{entry['end']}".rjust(11), dim=True)
+            click.echo(f"{span}  {'  ' * len(ends)}{styled(entry['signature'])}")
+            ends.append(entry["end"])
+    _show_notes(reply)
+
+
+@click.command()
+@click.argument("entity", required=False)
+@repo_option
+@branch_option
+@click.option("--hops", default=3, show_default=True)
+@click.option("--limit", "-n", default=30, show_default=True, help="For each list.")
+@json_option
+def impact(as_json: bool, **arguments: Any) -> None:
+    """Show what depends on a file or symbol, or on all that changed against main, and the tests to run."""
+    from memory_mcp.actions.impact import get_impact
+
+    show(get_impact(open_home(), **arguments), as_json, _show_impact)
+
+
+def _show_impact(reply: Reply) -> None:
+    if not reply["changed"]:
+        say("Nothing has changed against main.")
+        return
+    for name in ("changed", "affected", "tests"):
+        total = reply.get("totals", {}).get(name)
+        count = f"{len(reply[name])} of {total}" if total else len(reply[name])
+        say(f"{name.capitalize()} ({count})", bold=True)
+        for item in reply[name]:
+            remark = f"{item['type'].lower()} {item['via']}" if "via" in item else item.get("change", "")
+            remark += ", by name only" if item.get("evidence") == "name" else ""
+            distance = f"{item['distance']}  " if "distance" in item else ""
+            click.echo(f"  {distance}{styled(item['id'], fg='cyan')}  {styled(remark, dim=True)}".rstrip())
+    _show_notes(reply)
+    _show_doubts(reply)
+
+
+def _show_notes(reply: Reply) -> None:
+    if reply.get("notes"):
+        say("Notes", bold=True)
+    for note in reply.get("notes", ()):
+        click.echo(
+            f"  {styled(note['id'], fg='cyan')}  {styled(note.get('state', ''), dim=True)}  {styled(note['text'])}"
+        )
+
+
+def _show_doubts(reply: Reply) -> None:
+    if reply.get("unresolved"):
+        places = f", such as {', '.join(reply['unresolvedAt'])}" if "unresolvedAt" in reply else ""
+        say(f"Calls of that name that stayed unresolved: {reply['unresolved']}{places}.")
+    if "overrides" in reply:
+        say(f"It may also be called as {', '.join(reply['overrides'])}.")
 
 
 def _described(node: Reply, **style: Any) -> str:
@@ -59,4 +136,4 @@ def _described(node: Reply, **style: Any) -> str:
     return f"{styled(node['id'], fg='cyan', **style)}  {styled(detail, dim=True)}"
 
 
-COMMANDS = [graph]
+COMMANDS = [read, graph, impact]

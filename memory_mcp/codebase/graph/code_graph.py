@@ -2,9 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 
+from memory_mcp.codebase.graph.call_graph import CallGraph, Site
 from memory_mcp.codebase.graph.entities import Entities
 from memory_mcp.codebase.graph.import_graph import ImportGraph
-from memory_mcp.codebase.graph.model import DEFINES, IMPORTS, Direction, Edge, Node, split_id, symbol_id
+from memory_mcp.codebase.graph.model import (
+    CALLS,
+    DEFINES,
+    EXTENDS,
+    IMPORTS,
+    USES,
+    Direction,
+    Edge,
+    Node,
+    split_id,
+    symbol_id,
+)
 from memory_mcp.codebase.snapshot import Snapshot
 
 
@@ -19,6 +31,8 @@ class CodeGraph:
         self.snapshot = snapshot
         self.entities = Entities(snapshot)
         self._imports: ImportGraph = ImportGraph(snapshot, earlier._imports if earlier else None)
+        self.modules = self._imports.modules
+        self.calls = CallGraph(self._imports)
 
     def imports(self, path: str) -> tuple[str, ...]:
         return self._imports.imports(path)
@@ -49,6 +63,19 @@ class CodeGraph:
                 yield Edge(path, node_id, DEFINES)
             elif not name and outwards:
                 yield from (Edge(path, symbol, DEFINES) for symbol in self._symbol_ids(path))
+        wanted = {CALLS, EXTENDS} if types is None else types & {CALLS, EXTENDS, USES}
+        if wanted and outwards:
+            yield from (edge for edge in self.calls.outgoing(node_id) if edge.type in wanted)
+        if wanted and inwards and name:
+            yield from (edge for edge in self.calls.incoming(node_id).edges if edge.type in wanted)
+
+    def unresolved(self, node_id: str) -> list[Site]:
+        """Return the calls of a symbol's name that may or may not reach it."""
+        return self.calls.incoming(node_id).unresolved if split_id(node_id)[1] else []
+
+    def broken_manifests(self) -> list[str]:
+        """Return the configurations that linking has needed so far and could not parse."""
+        return sorted(self.modules.layout.broken.copy())
 
     def file_graph(self, path: str) -> tuple[list[Node], list[Edge]]:
         """Return a file's nodes and the edges that leave them. Over all files, that is the whole graph."""

@@ -8,7 +8,11 @@ DEFINES = "DEFINES"
 IMPORTS = "IMPORTS"
 CALLS = "CALLS"
 EXTENDS = "EXTENDS"
-CODE_EDGE_TYPES = frozenset({DEFINES, IMPORTS, CALLS, EXTENDS})
+# Names a type without calling or extending it. A walk follows these only when asked to.
+USES = "USES"
+# From a method to the one that it overrides or implements. Only an impact reports these.
+OVERRIDES = "OVERRIDES"
+CODE_EDGE_TYPES = frozenset({DEFINES, IMPORTS, CALLS, EXTENDS, USES})
 
 Direction = Literal["both", "in", "out"]
 # `name` means that the receiver is unknown, and only a distinctive name matched.

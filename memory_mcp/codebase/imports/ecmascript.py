@@ -25,6 +25,7 @@ class _Options(NamedTuple):
 class EcmaScript(Rule):
     languages = ("javascript", "typescript", "tsx")
     constructors = ("constructor",)
+    shared_globals = True
 
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)

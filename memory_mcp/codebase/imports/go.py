@@ -19,6 +19,7 @@ class Go(Rule):
     self_names = ()
     super_names = ()
     open_types = True
+    structural = True
 
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
@@ -68,6 +69,9 @@ class Go(Rule):
 
     def files_in(self, package: Package) -> list[str]:
         return self._in(folder_of(package.name)).get(package, [])
+
+    def may_extend(self, path: str, home: str) -> bool:
+        return bool(home) and folder_of(path) == folder_of(home)
 
     def stand_in(self, package: Package) -> list[str]:
         files = self.files_in(package)

@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +24,8 @@ class Layout:
         self.paths = snapshot.files.keys()
         # The files whose text a rule has read.
         self.manifests: set[str] = set()
+        # Those of them that do not parse.
+        self.broken: set[str] = set()
 
     def header(self, path: str) -> Header:
         return self.snapshot.header(path)
@@ -37,9 +38,12 @@ class Layout:
 
     def json(self, path: str) -> dict[str, Any]:
         """Return a manifest, which may have comments and trailing commas. A broken one is empty."""
-        with suppress(ValueError, RecursionError):
-            return table(json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", self.text(path)))))
-        return {}
+        text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", self.text(path)))
+        try:
+            return table(json.loads(text.strip() or "{}"))
+        except (ValueError, RecursionError):
+            self.broken.add(path)
+            return {}
 
     def named(self, name: str) -> list[str]:
         """Return the files with this name, in any folder."""

@@ -8,6 +8,7 @@ from memory_mcp.codebase.imports.registry import rules_for
 from memory_mcp.codebase.imports.rule import Module, Package, Place, Rule
 from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.codebase.syntax.facts import EVERYTHING, Header, Import
+from memory_mcp.codebase.syntax.languages import language_of
 
 # How many imports a name is followed through.
 _MAX_STEPS = 24
@@ -48,6 +49,7 @@ class Modules:
             dict(earlier._tables) if earlier else {}
         )
         self._names: dict[tuple[str, bool], _Names] = {}
+        self._wildcards: dict[str, list[Target]] = {}
         self._members: dict[tuple[Rule, Module, str], list[Target]] = {}
         for path in changed:
             self._headers.pop(path, None)
@@ -55,7 +57,7 @@ class Modules:
                 self._tables.pop((self.rule(path), package), None)
 
     def rule(self, path: str) -> Rule:
-        return self._rules.get(self.layout.languages.get(path, ""), self._no_rule)
+        return self._rules.get(self.layout.languages.get(path) or language_of(path), self._no_rule)
 
     def header(self, path: str) -> Header:
         if path not in self._headers:
@@ -109,14 +111,12 @@ class Modules:
         if name in names.bound:
             return next(filter(None, (self.follow(path, entry) for entry in names.bound[name])), [])
         for source in self.open_sources(path):
-            if found := self.member(rule, source, name):
-                return self.chosen(path, found)
+            if found := self.chosen(path, self.member(rule, source, name)):
+                return found
         return None
 
     def chosen(self, path: str, targets: list[Target]) -> list[Target]:
         """Where several files define a name, keep those that this file means."""
-        if len(targets) < 2:
-            return targets
         kept = self.rule(path).choose(path, [t.path for t in targets if isinstance(t, Definition)])
         return [target for target in targets if not isinstance(target, Definition) or target.path in kept]
 
@@ -126,13 +126,20 @@ class Modules:
         package = rule.namesake(path, defined)
         return self.member(rule, package, name) if package else []
 
+    def opened(self, path: str) -> list[Definition]:
+        """Return the types all of whose members a file imports."""
+        return [target for target in self._opened(path) if isinstance(target, Definition)]
+
+    def _opened(self, path: str) -> list[Target]:
+        if path not in self._wildcards:
+            entries = self.names(path, local=True).open
+            self._wildcards[path] = [target for entry in entries for target in self.follow(path, entry)]
+        return self._wildcards[path]
+
     def open_sources(self, path: str) -> list[Module]:
         """Return the modules all of whose names a file can use, in the order in which they are tried."""
         own = self.rule(path).surroundings(path)
-        opened = [
-            target for entry in self.names(path, local=True).open for target in self.follow(path, entry)
-        ]
-        modules = [target for target in opened if not isinstance(target, Definition)]
+        modules = [target for target in self._opened(path) if not isinstance(target, Definition)]
         # A package of the whole checkout comes after what the file asked for.
         return [*(p for p in own if p.name), *modules, *(p for p in own if not p.name)]
 

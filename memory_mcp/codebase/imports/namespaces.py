@@ -36,6 +36,7 @@ class Namespaced(Rule):
 
 class Jvm(Namespaced):
     languages = ("java", "kotlin", "scala")
+    constructors = ("constructor", "this")
     implicit_self = True
     separate_variables = True
     extensions = True
@@ -61,6 +62,9 @@ class CSharp(Namespaced):
         everywhere = nearest(path, list(self._global_usings))
         return list(dict.fromkeys([*around, *(p for file in everywhere for p in self._global_usings[file])]))
 
+    def is_reopened(self, path: str, other: str) -> bool:
+        return self.packages_of(path) == self.packages_of(other)
+
     @cached_property
     def _global_usings(self) -> dict[str, list[Package]]:
         headers = {path: self.layout.header(path) for path in self.layout.written_in(self.languages)}
@@ -75,6 +79,7 @@ class Php(Namespaced):
 
     languages = ("php",)
     self_names = ("$this", "self", "static")
+    class_names = ("self", "static")
     super_names = ("parent",)
     constructors = ("__construct",)
     separate_variables = True

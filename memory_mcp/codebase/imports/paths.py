@@ -28,6 +28,10 @@ class Global(ByPath):
     def packages_of(self, path: str) -> list[Package]:
         return [_EVERYWHERE]
 
+    def choose(self, path: str, definers: list[str]) -> list[str]:
+        # What tests define to stand in for a library is not what other code calls.
+        return super().choose(path, definers if is_test(path) else [d for d in definers if not is_test(d)])
+
 
 class C(Global):
     languages = ("c", "cpp")
@@ -54,10 +58,8 @@ class C(Global):
 
     def choose(self, path: str, definers: list[str]) -> list[str]:
         """`a.c` usually defines what `a.h` declares, so an include tells which is meant."""
-        if len(definers) < 2:
-            return definers
-        included = {_stem(entry.module) for entry in self.layout.header(path).imports}
-        return nearest(path, [other for other in definers if _stem(other) in included] or definers)
+        included = {_stem(entry.module) for entry in self.layout.header(path).imports} if definers[1:] else ()
+        return super().choose(path, [other for other in definers if _stem(other) in included] or definers)
 
 
 class Ruby(Global):
@@ -74,6 +76,9 @@ class Ruby(Global):
             return self.beside(path, name)
         at_root = (name, ()) if name in self.layout.paths else None
         return self.find(path, *(f"{root}/{name}" for root in ("lib", "test", "spec", "app"))) or at_root
+
+    def is_reopened(self, path: str, other: str) -> bool:
+        return True
 
 
 class Bash(Global):
@@ -92,6 +97,7 @@ class Swift(Global):
 
     languages = ("swift",)
     self_names = ("self", "Self")
+    class_names = ("Self",)
     constructors = ("init",)
     implicit_self = True
     open_types = True
@@ -99,6 +105,7 @@ class Swift(Global):
 
 class Lua(ByPath):
     languages = ("lua",)
+    shared_globals = True
     self_names = ("self",)
     super_names = ()
 

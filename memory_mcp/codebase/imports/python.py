@@ -14,6 +14,7 @@ _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 class Python(Rule):
     languages = ("python",)
     self_names = ("self", "cls")
+    class_names = ("cls",)
     constructors = ("__init__", "__new__")
 
     def locate(self, path: str, module: str) -> Place | None:

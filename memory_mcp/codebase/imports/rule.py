@@ -29,6 +29,8 @@ class Rule:
     # What a method calls its own object, and its base class.
     self_names: ClassVar[tuple[str, ...]] = ("this",)
     super_names: ClassVar[tuple[str, ...]] = ("super",)
+    # Those of `self_names` that mean the class and not an instance.
+    class_names: ClassVar[tuple[str, ...]] = ()
     # The names of constructors. One named like its class always counts.
     constructors: ClassVar[tuple[str, ...]] = ()
     # Whether a bare name can be a member of the class around it.
@@ -41,6 +43,10 @@ class Rule:
     separate_variables: ClassVar[bool] = False
     # Whether `a.f()` can call a function that is declared outside the type of `a`.
     extensions: ClassVar[bool] = False
+    # Whether a type implements every interface whose methods it has.
+    structural: ClassVar[bool] = False
+    # Whether a name can come from another file with no import and no package, as between scripts.
+    shared_globals: ClassVar[bool] = False
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -86,6 +92,14 @@ class Rule:
     def choose(self, path: str, definers: list[str]) -> list[str]:
         """Return those that a file means, of several files that define one name."""
         return nearest(path, definers) if len(definers) > 1 else definers
+
+    def may_extend(self, path: str, home: str) -> bool:
+        """Say whether a file can add members to a type of the file `home`, which is empty for a library."""
+        return True
+
+    def is_reopened(self, path: str, other: str) -> bool:
+        """Say whether two files that declare a type of one name declare the same type."""
+        return False
 
     def namesake(self, path: str, name: str) -> Package | None:
         """Return the package that has the same name as a file's top-level definition."""

@@ -15,6 +15,7 @@ _CRATE_FOLDERS = ("tests", "examples", "benches", "bin")
 class Rust(Rule):
     languages = ("rust",)
     self_names = ("self", "Self")
+    class_names = ("Self",)
     super_names = ()
     open_types = True
 

@@ -52,6 +52,7 @@ class _Extraction:
         self._references: defaultdict[str, list[Reference]] = defaultdict(list)
         # The offsets of names that a pattern has claimed. The first to match a name has it.
         self._claimed: set[int] = set()
+        self._private: set[int] = set()
 
     def facts(self) -> Facts:
         source, outline = self._source, Outline(self._source, self._language)
@@ -64,6 +65,8 @@ class _Extraction:
                 outline.add_blocks(pattern, matches)
             elif pattern.subject == "prefix":
                 outline.add_prefixes(matches)
+            elif pattern.subject == "private":
+                self._private.update(match["private"][0].start_byte for match in matches)
             elif pattern.subject == "package":
                 packages |= {source.path(match["package"][0]): None for match in matches}
             elif pattern.subject.startswith(("import", "export")):
@@ -92,7 +95,7 @@ class _Extraction:
         header = Header(
             list(imports),
             list(packages),
-            self._defines(symbols, blocks, known),
+            self._defines(symbols, blocks, known, list(packages)),
             self._uses(known, list(imports)),
         )
         return Facts(symbols, header, blocks, dict(self._references), dict(self._variables))
@@ -143,8 +146,12 @@ class _Extraction:
             else:
                 receiver, _, name = self._source.path(node).rpartition(".")
             claimed.add(at)
+            line = node.start_point[0] + 1
             if name:
-                self._references[name].append(Reference(role, at, node.start_point[0] + 1, receiver))
+                self._references[name].append(Reference(role, at, line, receiver))
+            if receiver[:1].isupper() and receiver.isidentifier():
+                # `Color.RED` depends on `Color`.
+                self._references[receiver].append(Reference(MENTION, at, line))
 
     def _uses(self, known: set[str], imports: list[Import]) -> str:
         """Return the names, bare or as `qualifier.name`, that can only come from another file."""
@@ -159,12 +166,12 @@ class _Extraction:
         }
         return " ".join(sorted(name for name in used if name.replace(".", "_").isidentifier()))
 
-    def _defines(self, symbols: list[Symbol], blocks: list[Block], known: set[str]) -> str:
-        names = {
-            s.short_name if s.kind in ("module", "interface") else s.name
-            for s in symbols
-            if blocks[s.block].parent < 0 and s.kind != "method"
-        }
+    def _defines(
+        self, symbols: list[Symbol], blocks: list[Block], known: set[str], packages: list[str]
+    ) -> str:
+        top = (s for s in symbols if blocks[s.block].parent < 0 and blocks[s.block].at not in self._private)
+        # A symbol with an owner is that owner's member, unless the whole name is a module's.
+        names = {s.short_name for s in top if "." not in s.name or s.name in packages}
         # An offset outside every block has an even number of these before it.
         bounds = [offset for block in blocks if block.parent < 0 for offset in (block.at, block.until)]
         names.update(

@@ -99,13 +99,21 @@ class Facts(Struct, frozen=True, array_like=True, gc=False):
     variables: dict[str, list[Variable]] = {}
 
     def mentions(self) -> set[str]:
-        """Return the names under which `Snapshot.mentioning` finds this file."""
+        """Return the names under which `Snapshot.mentioning` finds this file.
+
+        A name with a dot after it says that the file gives members to a type of that name.
+        """
+        owners = {block.holder for block in self.blocks} | {s.name.rpartition(".")[0] for s in self.symbols}
+        extended = {f"{owner.rpartition('.')[2]}." for owner in owners if owner and self.blocks}
         imported = {entry.name for entry in self.header.imports}
         used = self.header.uses.replace(".", " ").split()
-        return {*self.references, *imported, *used} - {"", EVERYTHING}
+        return {*self.references, *imported, *used, *extended} - {"", EVERYTHING}
 
 
 EVERYTHING: Final = "*"
+# What a file gives to those that import it whole, and what a function gives back, are kept as variables.
+DEFAULT: Final = "default"
+RETURN: Final = "return"
 
 # The roles of a reference: called, passed on as a value, inherited from, or named as a type.
 CALL: Final = 0

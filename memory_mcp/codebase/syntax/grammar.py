@@ -17,7 +17,7 @@ _MAX_DEPTH = 400
 
 # Each pattern has one capture of these, or `define.<kind>`, which says what the pattern finds.
 _SUBJECT = re.compile(
-    rb"@(define\.\w+|(?:import|export)(?:\.path)?|call|value|base|mention|variable|scope|members|prefix|package)\b"
+    rb"@(define\.\w+|(?:import|export)(?:\.path)?|call|value|base|mention|variable|scope|members|prefix|private|package)\b"
 )
 
 

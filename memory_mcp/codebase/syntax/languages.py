@@ -72,7 +72,8 @@ _QUERY_PARTS = {
     "javascript": ("ecmascript", "javascript", "jsx"),
     "typescript": ("ecmascript", "typescript"),
     "tsx": ("ecmascript", "typescript", "jsx"),
-    "cpp": ("c", "cpp"),
+    "c": ("c_family", "c"),
+    "cpp": ("c_family", "cpp"),
 }
 
 # Languages in which a file can use another's names with no import that names them.

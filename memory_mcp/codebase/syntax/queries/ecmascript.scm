@@ -86,6 +86,8 @@
 (variable_declarator name: (identifier) @_object value: (object (pair key: (property_identifier) @variable value: (identifier) @is)))
 (variable_declarator
   name: (object_pattern (shorthand_property_identifier_pattern) @variable) value: (_) @is (#set! value "$.@"))
+(return_statement "return" @variable [(call_expression) (new_expression) (identifier) (this) (object)] @is (#set! name "return"))
+(arrow_function "=>" @variable body: [(call_expression) (new_expression) (parenthesized_expression)] @is (#set! name "return"))
 (for_in_statement left: (identifier) @variable right: (_) @is (#set! value "$[]"))
 (arrow_function parameter: (identifier) @variable)
 (catch_clause parameter: (identifier) @variable)
@@ -95,18 +97,17 @@
 (rest_pattern (identifier) @variable)
 
 ; References
-(call_expression function: [(identifier) @call (super) @call (member_expression object: (_) @receiver property: (_) @call)])
+(call_expression function: [(identifier) @call (member_expression object: (_) @receiver property: (_) @call)])
+(call_expression function: (super) @call (#set! receiver "super"))
 (new_expression constructor: [(identifier) @call (member_expression object: (_) @receiver property: (_) @call)])
 (decorator [(identifier) (member_expression)] @call)
-(call_expression
-  function: (member_expression object: (member_expression object: (_) @receiver property: (_) @value) property: (_) @_how)
-  (#any-of? @_how "bind" "call" "apply"))
+(member_expression object: (_) @receiver property: (_) @value)
 (call_expression
   function: (member_expression object: (identifier) @value property: (_) @_how)
   (#any-of? @_how "bind" "call" "apply"))
-(arguments [(identifier) @value (member_expression object: (_) @receiver property: (_) @value)])
-(pair value: [(identifier) @value (member_expression object: (_) @receiver property: (_) @value)])
-(variable_declarator value: [(identifier) @value (member_expression object: (_) @receiver property: (_) @value)])
+(arguments (identifier) @value)
+(pair value: (identifier) @value)
+(variable_declarator value: (identifier) @value)
 (assignment_expression left: (_) @_target right: (identifier) @value (#not-match? @_target "^(module\\.)?exports"))
 (array (identifier) @value)
 (return_statement (identifier) @value)

@@ -35,11 +35,11 @@
 (method_invocation object: (_) @receiver name: (_) @call)
 (method_invocation !object name: (_) @call)
 (object_creation_expression type: (_) @call)
-(explicit_constructor_invocation constructor: (super) @call)
+(explicit_constructor_invocation constructor: (super) @call (#set! receiver "super"))
 (method_reference . (_) @receiver (identifier) @call .)
 (method_reference . (_) @call "new")
 (marker_annotation name: (_) @call)
 (annotation name: (_) @call)
-(field_access object: (identifier) @mention)
+(field_access object: (identifier) @receiver field: (_) @mention)
 (scoped_type_identifier . (_) @receiver (type_identifier) @mention .)
 (type_identifier) @mention

@@ -1,4 +1,4 @@
 ; An element calls its component. Lower-case names are HTML.
 (jsx_opening_element name: (_) @call (#match? @call "^[A-Z]|\\."))
 (jsx_self_closing_element name: (_) @call (#match? @call "^[A-Z]|\\."))
-(jsx_expression [(identifier) @value (member_expression object: (_) @receiver property: (_) @value)])
+(jsx_expression (identifier) @value)

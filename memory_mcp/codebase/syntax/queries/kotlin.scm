@@ -34,5 +34,5 @@
 (callable_reference (type_identifier)? @receiver (simple_identifier) @call)
 (navigation_expression . (_) @receiver (navigation_suffix "::" (simple_identifier) @call))
 (annotation [(user_type) @call (constructor_invocation (user_type) @call)])
-(navigation_expression . (simple_identifier) @mention (#match? @mention "^[A-Z]"))
+(navigation_expression . (simple_identifier) @receiver (navigation_suffix (simple_identifier) @mention))
 (user_type . (type_identifier) @mention)

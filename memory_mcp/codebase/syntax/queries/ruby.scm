@@ -33,7 +33,7 @@
 (call receiver: [(constant) (scope_resolution)] @call method: (identifier) @_f (#eq? @_f "new"))
 (call receiver: (_) @receiver method: (identifier) @call)
 (call !receiver method: (identifier) @call)
-(super) @call
+((super) @call (#set! receiver "super"))
 (identifier) @value
 (scope_resolution scope: (_) @receiver name: (_) @mention)
 (constant) @mention

@@ -1,0 +1,1 @@
+"""What a change touches: the symbols that changed, what depends on them, and the tests worth running."""

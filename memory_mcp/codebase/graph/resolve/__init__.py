@@ -1,0 +1,1 @@
+"""What a name refers to. One resolver serves every language."""

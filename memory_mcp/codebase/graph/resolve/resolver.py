@@ -1,0 +1,48 @@
+"""Work out what a name or an expression is, from scopes, imports, types and inheritance."""
+
+from memory_mcp.codebase.graph.resolve.expressions import Expressions
+from memory_mcp.codebase.graph.resolve.members import Members
+from memory_mcp.codebase.graph.resolve.memo import Memo
+from memory_mcp.codebase.graph.resolve.names import Names
+from memory_mcp.codebase.graph.resolve.scope import FileScope
+from memory_mcp.codebase.graph.resolve.types import Types
+from memory_mcp.codebase.graph.resolve.values import Own, Value
+from memory_mcp.codebase.imports.modules import Modules
+from memory_mcp.codebase.syntax.facts import BASE, CALL, MENTION, Reference
+
+
+class Resolver:
+    """It serves one snapshot, and one thread at a time."""
+
+    def __init__(self, modules: Modules) -> None:
+        self.modules = modules
+        self._snapshot = modules.snapshot
+        self._scopes: dict[str, FileScope] = {}
+        self.memo = Memo()
+        self.names, self.expressions = Names(self), Expressions(self)
+        self.types, self.members = Types(self), Members(self)
+
+    def scope(self, path: str) -> FileScope:
+        if path not in self._scopes:
+            self._scopes[path] = FileScope(self._snapshot.facts(path))
+        return self._scopes[path]
+
+    def symbol(self, path: str, name: str) -> Own | None:
+        symbols = self.scope(path).named.get(name)
+        return Own(path, name, symbols[0].kind) if symbols else None
+
+    def reference(self, path: str, name: str, use: Reference) -> Value:
+        """Return what one use of a name refers to."""
+        if use.role == BASE:
+            return self.types.base(path, name, use)
+        if use.receiver == name and name in self.modules.rule(path).super_names:
+            return self.members.overridden(path, use.at)
+        if use.receiver:
+            value = self.members.member(
+                self.expressions.evaluate(use.receiver, path, use.at), name, path, use.role == CALL
+            )
+            return (
+                self.members.extension(path, name, use.at) or value if not isinstance(value, Own) else value
+            )
+        value = self.names.lookup(name, path, use.at, called=use.role == CALL, as_type=use.role == MENTION)
+        return self.expressions.default_of(value) if use.role == CALL else value
