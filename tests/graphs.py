@@ -5,7 +5,7 @@ from textwrap import dedent
 
 def tree(text):
     """Return the files of one string, in which a line `--- path` starts each."""
-    parts = (part.partition("\n") for part in f"\n{dedent(text).strip()}\n".split("\n--- ")[1:])
+    parts = (part.partition("\n") for part in f"\n{dedent(text).strip()}".split("\n--- ")[1:])
     return {path: f"{content}\n" for path, _, content in parts}
 
 

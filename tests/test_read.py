@@ -74,13 +74,13 @@ def test_a_file_without_symbols_gives_its_text(agent, shop):
 
 
 def test_a_long_symbol_is_read_in_pieces_that_add_up(agent, make_repo):
-    source = "def long():\n" + "\n".join(f'    step_{n} = "é\\\\"' for n in range(1500))
+    source = "def long():\n" + "\n".join(f'    step_{n} = "é\\\\"' for n in range(1200))
     repo = make_repo({"long.py": source})
 
     first = agent.read_code(repo=repo.path, entity="long")
     rest = agent.read_code(repo=repo.path, entity="long", start=first["end"] + 1)
 
-    assert first["truncated"] == 1501
+    assert first["truncated"] == 1201
     assert f"start={first['end'] + 1}" in first["warnings"][-1]
     assert f"{first['text']}\n{rest['text']}" == source
 

@@ -64,7 +64,9 @@ def get_entity_graph(
     start = _start(entity, code, note)
 
     sources: list[EdgeSource] = [notes, code] if code else [notes]
-    found = walk(sources, start, hops, direction, types, limit, deadline)
+    found = home.services.walk(
+        scope, sources, lambda held: walk(held, start, hops, direction, types, limit, deadline)
+    )
     partial = bool(code and code.snapshot.partial)
     wants_callers = direction != "out" and (types is None or CALLS in types)
     doubts = _doubts(code, start) if code and wants_callers else {}

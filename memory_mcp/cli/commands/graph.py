@@ -118,9 +118,8 @@ def _show_notes(reply: Reply) -> None:
     if reply.get("notes"):
         say("Notes", bold=True)
     for note in reply.get("notes", ()):
-        click.echo(
-            f"  {styled(note['id'], fg='cyan')}  {styled(note.get('state', ''), dim=True)}  {styled(note['text'])}"
-        )
+        state = styled(note.get("state", ""), dim=True)
+        click.echo(f"  {styled(note['id'], fg='cyan')}  {state}  {styled(note['text'])}")
 
 
 def _show_doubts(reply: Reply) -> None:

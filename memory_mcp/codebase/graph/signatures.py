@@ -10,7 +10,7 @@ _MARK = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|[()\[\]{}\n]|(?<=\
 
 
 def signature(lines: list[str], symbol: Symbol) -> str:
-    """Return from the line with the name to where the body begins, or to the first line end outside brackets."""
+    """Return the text from the line with the name to the body, or to the first line end outside brackets."""
     text = "\n".join(lines[symbol.line - 1 : min(symbol.end, symbol.line + _MAX_LINES)]) + "\n"
     if symbol.kind == "section":
         return text.partition("\n")[0][:_MAX_CHARACTERS]

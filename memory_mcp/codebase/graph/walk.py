@@ -1,7 +1,7 @@
 """Walk outwards from one node, over any number of edge sources, and rank what is reached."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -77,9 +77,10 @@ def walk(
 
 def _edges_at(
     sources: Sequence[EdgeSource], node_id: str, direction: Direction, types: frozenset[str] | None
-) -> Iterator[Edge]:
-    for source in sources:
-        yield from source.edges(node_id, direction, types)
+) -> list[Edge]:
+    """A source may give its edges in any order."""
+    edges = (edge for source in sources for edge in source.edges(node_id, direction, types))
+    return sorted(edges, key=lambda e: (e.type, split_id(e.source)[0], e.line or 0, e.source, e.target))
 
 
 def _node(sources: Sequence[EdgeSource], node_id: str) -> Node | None:

@@ -6,7 +6,7 @@ from memory_mcp.tools.tool import Tool
 TOOLS = [
     Tool(
         read_code,
-        "One symbol's current source, or a file's outline with signatures and lines. Cheaper than the whole file.",
+        "One symbol's current source, or a file's outline with signatures and lines.",
         {
             "entity": "A file, file::Class.method or a unique name.",
             "start": "The line to go on from, if cut.",

@@ -46,7 +46,7 @@ class Dependents:
             yield Edge(around.id, node_id, USES)
 
     def of_lines(self, path: str, lines: Iterable[int]) -> Iterator[Edge]:
-        """Yield the users of the top-level variables that are declared on some lines. Those are no symbols."""
+        """Yield the users of the top-level variables declared on some lines. Variables are no symbols."""
         if not (names := self._variables_on(path, set(lines))):
             return
         word = re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, names))})(?![\w$])")
