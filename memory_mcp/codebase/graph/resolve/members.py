@@ -72,9 +72,10 @@ class Members(Part):
         rule = self._modules.rule(path)
         if not kind.name or not rule.open_types or not rule.may_extend(path, ""):
             return UNBOUND
-        for other in self._memo.get(
+        adding: list[str] = self._memo.get(
             ("adding", kind.name), [], lambda: self._modules.snapshot.mentioning(f"{kind.name}.")
-        ):
+        )
+        for other in adding:
             method = self._symbol(other, f"{kind.name}.{name}") if self._modules.rule(other) is rule else None
             if method and isinstance(
                 self._types.holder(other, self._scope(other).holders.get(kind.name, FILE)), Foreign

@@ -80,7 +80,7 @@ class Types(Part):
         own = [(kind.path, kind.name)]
         if not self._modules.rule(kind.path).open_types:
             return own
-        return own + self._memo.get(("parts", kind.path, kind.name), [], lambda: self._other_parts(kind))
+        return self._memo.get(("parts", kind.path, kind.name), own, lambda: own + self._other_parts(kind))
 
     def _other_parts(self, kind: Own) -> list[tuple[str, str]]:
         rule = self._modules.rule(kind.path)
