@@ -26,6 +26,11 @@ class Service:
     user: str | None = None
     secret: str | None = field(default=None, repr=False)
 
+    @property
+    def may_use_proxy(self) -> bool:
+        """A proxy named in the environment would read whatever is sent without TLS."""
+        return self.url.startswith("https:")
+
 
 @dataclass(frozen=True)
 class OAuth:

@@ -17,7 +17,11 @@ class EmbedderUnavailableError(Exception):
 class Embedder(Protocol):
     @property
     def model(self) -> str:
-        """The name that vectors are stored under, so that two models are never mixed."""
+        """The name that vectors are stored under, so that two models are never mixed. It may change."""
+
+    @property
+    def appetite(self) -> int:
+        """How many texts the queue should hand over at a time."""
 
     def warm_up(self) -> None:
         """Start getting ready, without waiting."""

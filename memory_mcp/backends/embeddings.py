@@ -12,9 +12,9 @@ from enum import IntEnum
 from itertools import islice
 from pathlib import Path
 
-from memory_mcp.backends.embedder import Embedder, EmbedderUnavailableError, Vectors
+from memory_mcp.backends.embedder import Embedder, EmbedderUnavailableError, Role, Vectors
 from memory_mcp.backends.minilm import MiniLM
-from memory_mcp.backends.vectors import VectorStore, text_key
+from memory_mcp.backends.vectors import Remote, VectorStore, text_key
 from memory_mcp.database.derived import DiscardedError
 from memory_mcp.database.locks import LockAbandonedError, process_lock
 from memory_mcp.settings import Settings
@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1
 NICENESS = 10
+BATCH_WAIT_SECONDS = 120
 
 
 class Priority(IntEnum):
@@ -42,9 +43,13 @@ class _Job:
 
 class Embeddings:
     def __init__(self, settings: Settings) -> None:
-        self.embedder: Embedder = MiniLM()
+        self.embedder: Embedder = _embedder(settings)
         # Why the queue stands still, if it does.
         self.obstacle: str | None = None
+        # The model whose vectors the stores hold.
+        self.model = self.embedder.model
+        # The vector server, which must be set before any store is opened.
+        self.remote: Remote | None = None
         self._settings = settings
         self._stores: dict[Path, VectorStore] = {}
         self._jobs: dict[str, _Job] = {}
@@ -56,12 +61,11 @@ class Embeddings:
         """Return the current model's vectors in a folder of derived data."""
         with self._changed:
             if folder not in self._stores:
-                model = re.sub(r"[^\w.-]", lambda match: f"%{ord(match[0]):02x}", self.embedder.model)
-                self._stores[folder] = VectorStore(folder / f"vectors-{model}.db")
+                self._stores[folder] = VectorStore(folder / self._file_name(), self.remote)
             return self._stores[folder]
 
     def embed_query(self, text: str, wait: float) -> Vectors:
-        vector: Vectors = self.embedder.embed([text], "query", wait)[0]
+        vector: Vectors = self._embed([text], "query", wait)[1][0]
         return vector
 
     def embed_now(self, store: VectorStore, texts: Sequence[str], wait: float) -> None:
@@ -69,7 +73,10 @@ class Embeddings:
         by_key = {text_key(text): text for text in texts}
         held = store.held(list(by_key))
         if keys := [key for key in by_key if key not in held]:
-            store.put(keys, self.embedder.embed([by_key[key] for key in keys], "document", wait))
+            model, vectors = self._embed([by_key[key] for key in keys], "document", wait)
+            with store.lock:
+                if model == self.model:
+                    store.put(keys, vectors)
 
     def submit(self, name: str, store: VectorStore, texts: Iterator[str], priority: Priority) -> None:
         """Embed texts in the background, in place of any job of that name. They are drawn as needed."""
@@ -98,6 +105,22 @@ class Embeddings:
             self._thread.join(timeout=2)
         for store in self._stores.values():
             store.database.close()
+
+    def _embed(self, texts: Sequence[str], role: Role, wait: float) -> tuple[str, Vectors]:
+        """Return vectors and their model. If a server's model was replaced, the stores follow it first."""
+        while True:
+            model = self.model
+            vectors = self.embedder.embed(texts, role, wait)
+            with self._changed:
+                if model == self.embedder.model:
+                    return model, vectors
+                self.model = self.embedder.model
+                for folder, store in self._stores.items():
+                    store.switch_to(folder / self._file_name())
+
+    def _file_name(self) -> str:
+        model = re.sub(r"[^\w.-]", lambda match: f"%{ord(match[0]):02x}", self.model)
+        return f"vectors-{model}.db"
 
     def _work(self) -> None:
         if sys.platform == "linux":
@@ -132,11 +155,19 @@ class Embeddings:
             return min(self._jobs.items(), key=lambda item: item[1].priority)
 
     def _embed_batch(self, job: _Job) -> bool:
-        job.batch = job.batch or list(islice(job.texts, self._settings.embed_batch_size))
+        job.batch = job.batch or list(islice(job.texts, self.embedder.appetite))
         if not job.batch:
             return False
         # One process at a time, so that all the servers of a home take one core between them.
         with process_lock(self._settings.index_folder / "embedding.lock", self._closing):
-            self.embed_now(job.store, job.batch, wait=10)
+            self.embed_now(job.store, job.batch, BATCH_WAIT_SECONDS)
         job.batch = []
         return True
+
+
+def _embedder(settings: Settings) -> Embedder:
+    if not settings.ollama:
+        return MiniLM(settings.embed_batch_size)
+    from memory_mcp.backends.ollama import Ollama
+
+    return Ollama(settings, settings.ollama)

@@ -28,7 +28,8 @@ class MiniLM:
 
     model = "all-MiniLM-L6-v2-int8"
 
-    def __init__(self) -> None:
+    def __init__(self, appetite: int = 64) -> None:
+        self.appetite = appetite
         self._changed = threading.Condition()
         self._loading = threading.Lock()
         self._encoder: _Encoder | None = None

@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 import numpy as np
@@ -15,6 +15,7 @@ from memory_mcp.database.derived import DerivedDatabase
 
 Keys = NDArray[np.int64]
 Positions = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 # Past this many vectors, the signs of their components choose this many for exact comparison.
 SHORTLIST = 1024
@@ -31,13 +32,27 @@ def text_key(text: str) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], signed=True)
 
 
+class Remote(Protocol):
+    """A server that holds a copy of a store's vectors."""
+
+    def shortlist(self, view: "VectorView", query: Vectors, limit: int, positions: Positions) -> Positions:
+        """Return some of the positions, with the `limit` nearest among them. In an outage, return all."""
+
+
 class VectorStore:
     """A file that any process adds to, and this process's copy of it in memory."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, remote: Remote | None = None) -> None:
+        self.folder, self.remote = path.parent, remote
         self.database = DerivedDatabase(path, _SCHEMA)
         self.lock = threading.RLock()
         self._matrix = _Matrix(generation=None)
+
+    def switch_to(self, path: Path) -> None:
+        """Hold another model's vectors from now on. Views follow."""
+        with self.lock:
+            self.database.close()
+            self.database = DerivedDatabase(path, _SCHEMA)
 
     def put(self, keys: Sequence[int], vectors: Vectors) -> None:
         # One byte a component loses about a thousandth of the cosine.
@@ -112,11 +127,10 @@ class VectorView:
                 cosines[held] = matrix.cosines(query, rows[held])
             return cosines
 
-    def nearest(self, query: Vectors, limit: int, allowed: NDArray[np.bool_] | None = None) -> Positions:
+    def nearest(self, query: Vectors, limit: int, allowed: Mask | None = None) -> Positions:
         """Return the allowed positions that are closest to the query, the closest first."""
         with self.store.lock:
-            matrix = self._refresh()
-            positions = np.flatnonzero(self._rows >= 0 if allowed is None else (self._rows >= 0) & allowed)
+            matrix, positions = self._usable(allowed)
             if not len(positions):
                 return positions
             if len(positions) > (shortlist := max(SHORTLIST, limit)):
@@ -124,6 +138,19 @@ class VectorView:
                 positions = np.sort(positions[np.argpartition(distances, shortlist)[:shortlist]])
             cosines = matrix.cosines(query, self._rows[positions])
             return positions[np.argsort(-cosines, kind="stable")[:limit]]
+
+    def search(self, query: Vectors, limit: int, allowed: Mask | None = None) -> Positions:
+        """As `nearest`, but a vector server does the finding, if there is one and it can."""
+        if self.store.remote and len(positions := self._usable(allowed)[1]):
+            # Outside the lock, so that calls wait for the server side by side.
+            allowed = np.zeros(len(self.keys), dtype=np.bool_)
+            allowed[self.store.remote.shortlist(self, query, limit, positions)] = True
+        return self.nearest(query, limit, allowed)
+
+    def _usable(self, allowed: Mask | None) -> tuple["_Matrix", Positions]:
+        with self.store.lock:
+            matrix = self._refresh()
+            return matrix, np.flatnonzero(self._rows >= 0 if allowed is None else (self._rows >= 0) & allowed)
 
     def _refresh(self) -> "_Matrix":
         matrix = self.store.loaded()

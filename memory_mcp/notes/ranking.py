@@ -46,7 +46,7 @@ def rank(
         found = np.sort(found[np.argpartition(-coverage[found], CANDIDATES)[:CANDIDATES]])
     scores = coverage[found] ** COVERAGE_POWER
     if vector is not None:
-        found = np.union1d(found, shelf.vectors.nearest(vector, CANDIDATES, allowed))
+        found = np.union1d(found, shelf.vectors.search(vector, CANDIDATES, allowed))
         cosines = shelf.vectors.similarity(vector, found)
         matches = (coverage[found] > 0) | (cosines >= LEAST_COSINE)
         found, cosines = found[matches], cosines[matches]
