@@ -45,6 +45,7 @@ def ingest_note(
     return reply(
         scope,
         id=written.note.id,
+        redacted=draft.redacted or None,
         warnings=[*(w for w in known if w not in scope.warnings), *written.warnings],
     )
 

@@ -6,7 +6,18 @@ from typing import Any
 
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes import store
-from memory_mcp.notes.model import ABOUT, MAX_ITEMS, MAX_LABEL, MAX_METADATA_BYTES, MAX_TEXT, SUPERSEDES, Link
+from memory_mcp.notes.model import (
+    ABOUT,
+    MAX_ENTITY,
+    MAX_ITEMS,
+    MAX_LABEL,
+    MAX_METADATA_BYTES,
+    MAX_TEXT,
+    SUPERSEDES,
+    Link,
+)
+from memory_mcp.notes.redaction import redact_json
+from memory_mcp.notes.suspicion import is_suspect
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _ARGUMENT_FOR_TYPE = {SUPERSEDES: "supersedes", ABOUT: "anchors"}
@@ -18,14 +29,34 @@ class Draft:
     content: dict[str, Any]
     links: list[Link] = field(default_factory=list)
     supersedes: list[str] = field(default_factory=list)
+    # The files and symbols that the writer listed, if any were.
+    anchors: list[str] | None = None
+    # The kinds of credential that were taken out.
+    redacted: list[str] = field(default_factory=list)
+
+    @property
+    def is_suspect(self) -> bool:
+        return is_suspect([*self.content.values(), *(link.type for link in self.links)])
 
 
-def draft(links: list[Link] | None = None, supersedes: list[str] | None = None, **given: Any) -> Draft:
-    """Return a draft of the fields that are not None, or refuse one of them."""
+def draft(
+    links: list[Link] | None = None,
+    supersedes: list[str] | None = None,
+    anchors: list[str] | None = None,
+    **given: Any,
+) -> Draft:
+    """Return a draft of the fields that are not None, without credentials, or refuse one of them."""
+    redacted: list[str] = []
     content = {
-        name: _CHECKS.get(name, label)(name, value) for name, value in given.items() if value is not None
+        name: redact_json(_CHECKS.get(name, label)(name, value), redacted)
+        for name, value in given.items()
+        if value is not None
     }
-    return Draft(content, [_link(link) for link in _few("links", links)], labels("supersedes", supersedes))
+    if "kind" in content:
+        content["kind"] = content["kind"] and content["kind"].lower()
+    checked = [_link(link, redacted) for link in _few("links", links)]
+    named = None if anchors is None else [_entity(entity) for entity in _few("anchors", anchors)]
+    return Draft(content, checked, labels("supersedes", supersedes), named, redacted)
 
 
 def label(name: str, value: str) -> str | None:
@@ -57,8 +88,10 @@ def _text(name: str, text: str) -> str:
     return text
 
 
-def _kind(name: str, kind: str) -> str | None:
-    return label(name, kind.lower())
+def _entity(entity: str) -> str:
+    if not 0 < len(entity := entity.strip()) <= MAX_ENTITY or _CONTROL.search(entity):
+        raise RefusalError("Each of `anchors` must be a file or a symbol, such as src/sync.ts::Syncer.retry.")
+    return entity
 
 
 def _metadata(name: str, metadata: dict[str, Any]) -> dict[str, Any]:
@@ -69,7 +102,7 @@ def _metadata(name: str, metadata: dict[str, Any]) -> dict[str, Any]:
     return metadata
 
 
-def _link(link: Link) -> Link:
+def _link(link: Link, redacted: list[str]) -> Link:
     to, kind = label("links.to", link.to), label("links.type", link.type)
     if not to or not kind:
         raise RefusalError("A link has an empty `to` or `type`. Pass a note's id or key, and a type or none.")
@@ -77,7 +110,7 @@ def _link(link: Link) -> Link:
         raise RefusalError(f"{kind} is not a type for `links`. Pass `{argument}` instead.")
     if not 0 <= link.strength <= 1:
         raise RefusalError(f"A link has the strength {link.strength}. Pass a number from 0 to 1.")
-    return Link(to, kind, link.strength)
+    return Link(to, redact_json(kind, redacted), link.strength)
 
 
 def _few(name: str, items: list[Any] | None) -> list[Any]:
@@ -86,4 +119,4 @@ def _few(name: str, items: list[Any] | None) -> list[Any]:
     return items or []
 
 
-_CHECKS: dict[str, Any] = {"text": _text, "kind": _kind, "tags": labels, "metadata": _metadata}
+_CHECKS: dict[str, Any] = {"text": _text, "tags": labels, "metadata": _metadata}
