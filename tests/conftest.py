@@ -15,11 +15,25 @@ def isolated(tmp_path, monkeypatch):
         if name.startswith(("MEMORY_MCP_", "MCP_", "GIT_CONFIG", "STALE_", "WORKSPACE_", "CODE_WORKSPACE")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MEMORY_MCP_HOME", str(tmp_path / "memory-home"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (tmp_path / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
     (tmp_path / "cwd").mkdir()
     monkeypatch.chdir(tmp_path / "cwd")
+
+
+@pytest.fixture
+def user_home(tmp_path, monkeypatch):
+    """A new user's `~`, where the clients look by default. Only the model's cache is the developer's."""
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "APPDATA"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "user"))
+    (tmp_path / "user").mkdir()
+    return tmp_path / "user"
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import time
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from memory_mcp.notes.model import DAY
+from memory_mcp.notes.model import DAY, HANDOFF
 from memory_mcp.notes.visibility import WAITING, kept
 from memory_mcp.scopes.model import MAIN
 
@@ -37,3 +37,15 @@ def activity(db: Connection, repository: str, scope: str | None = None) -> list[
         {"repository": repository, "scope": scope},
     )
     return [Activity(*row) for row in rows]
+
+
+def unreviewed(db: Connection, repository: str) -> dict[str, int]:
+    """Count each scope's notes that might last, and that nobody has promoted or marked as reviewed."""
+    rows = db.execute(
+        f"""
+        SELECT scope, count(*) FROM notes AS n
+        WHERE repository = ? AND {kept("n")} AND reviewed IS NULL AND key IS NOT ? GROUP BY scope
+        """,
+        (repository, HANDOFF),
+    )
+    return dict(rows.fetchall())

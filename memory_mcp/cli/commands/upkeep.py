@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from memory_mcp.actions.replies import Reply
 from memory_mcp.cli.options import json_option, open_home, repo_option
@@ -36,15 +37,25 @@ def scopes(as_json: bool, **arguments: Any) -> None:
 
 
 @click.command()
-@click.argument("branch")
+@click.argument("branch", required=False)
 @repo_option
+@click.option("--stale", is_flag=True, help="Every stale branch of every repository, in place of BRANCH.")
 @click.option("--yes", "--confirm", "confirm", is_flag=True, help="Do it. Otherwise only show what would go.")
 @click.option("--force", is_flag=True, help="Even if the branch is still active.")
 @json_option
-def prune(as_json: bool, **arguments: Any) -> None:
+def prune(stale: bool, as_json: bool, **arguments: Any) -> None:
     """Move a branch's notes to the trash."""
+    from memory_mcp.actions.pruning import prune_stale
     from memory_mcp.actions.upkeep import prune_scope
 
+    if stale == (arguments["branch"] is not None):
+        raise click.UsageError("Pass either a branch or --stale.")
+    if stale:
+        names_repo = click.get_current_context().get_parameter_source("repo") != ParameterSource.DEFAULT
+        if names_repo or arguments["force"]:
+            raise click.UsageError("--stale covers every repository, and takes neither --repo nor --force.")
+        show(prune_stale(open_home(), arguments["confirm"]), as_json, _show_stale)
+        return
     try:
         reply = prune_scope(open_home(), **arguments)
     except RefusalError as error:
@@ -103,6 +114,17 @@ def _show_pruned(reply: Reply) -> None:
         say(f"With --yes, {_notes(reply.get('truncated', len(reply['notes'])))} would go to the trash:")
         rows = ([n["id"], "yes" if n.get("promoted") else "", n["text"]] for n in reply["notes"])
         table(["Note", "In main", "Text"], rows)
+
+
+def _show_stale(reply: Reply) -> None:
+    if reply["pruned"]:
+        say(f"Moved to the trash. `memory-mcp restore BRANCH` undoes it until {reply['restorable_until']}:")
+    else:
+        say("With --yes, these would go to the trash:" if reply["scopes"] else "There is nothing to prune.")
+    if reply["scopes"]:
+        table(["Repository", "Branch", "Notes"], (list(scope.values()) for scope in reply["scopes"]))
+    for scope in reply.get("passed_over", ()):
+        say(f"Passed over {scope['branch']} of {scope['repo']}: {scope['reason']}.")
 
 
 def _show_trash(reply: Reply) -> None:
