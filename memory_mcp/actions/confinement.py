@@ -64,6 +64,9 @@ class _ConfinedRepositories(Repositories):
     def __init__(self, local: Repositories) -> None:
         super().__init__(local.settings, local.database, local.move_notes)
         self.folders = _ConfinedFolders(local.settings)
+        http = local.settings.http
+        is_loopback = http.host in ("127.0.0.1", "::1", "localhost")
+        self.is_shared = bool(not is_loopback or http.public_url or http.allowed_hosts)
 
     def resolve(self, repo: str, branch: str | None = None, purpose: Purpose = "read") -> Scope:
         scope = super().resolve(repo, branch, purpose)

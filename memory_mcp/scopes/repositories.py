@@ -34,6 +34,9 @@ class UnknownRepositoryError(RefusalError):
 
 
 class Repositories:
+    # Whether callers may be other people than the user who runs this process.
+    is_shared = False
+
     def __init__(self, settings: Settings, database: NotesDatabase, move_notes: MoveNotes) -> None:
         self.settings = settings
         self.database = database

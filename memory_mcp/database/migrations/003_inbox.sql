@@ -1,6 +1,6 @@
 -- How far each transcript and document has been turned into notes. None of their text is kept here.
 CREATE TABLE inbox_progress (
-    -- A transcript's path, or the hash of a document's content.
+    -- A transcript's file name, or the hash of a document's text.
     source TEXT NOT NULL,
     repository TEXT NOT NULL REFERENCES repositories (id) ON DELETE CASCADE,
     -- The byte at which the first unfinished message starts, and how many characters of it are done.
