@@ -1,8 +1,15 @@
 """The command line."""
 
+import sys
+
 
 def main() -> None:
-    # Imported here so that importing this package stays free.
+    # A hook runs before every prompt, so it goes round click and the other commands.
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv and "-h" not in sys.argv:
+        from memory_mcp.cli.hooks import run
+
+        run(sys.argv[2:])
+
     from memory_mcp.cli.app import app
 
     app()
