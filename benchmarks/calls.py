@@ -8,7 +8,8 @@ An oracle gets a seeded sample of a project's files and prints one JSON line for
 
 The unit is an edge from caller to callee, as a callers query returns it. Recall is the share of required
 edges that are found, including those to a function that is no symbol of ours. Precision is the share of our
-edges that the oracle confirms, among those on which it has an opinion.
+edges that the oracle confirms, among those on which it has an opinion. To an oracle, `Rate()` names only the
+class, so that edge is judged, and our second one, to the constructor, counts for nothing.
 """
 
 import argparse
@@ -36,6 +37,7 @@ LANGUAGES = {
     "typescript": ((".ts", ".tsx"), ["node", ORACLES / "typescript.cjs"]),
     "go": ((".go",), ["go", "run", ORACLES / "gotypes.go"]),
 }
+CONSTRUCTORS = ("__init__", "__new__", "constructor")
 
 
 class Use(NamedTuple):
@@ -101,7 +103,10 @@ def outcomes(graph: CodeGraph, uses: list[Use]) -> Iterator[tuple[str, str]]:
         yield "found" if is_found else "missed", f"{use.file}:{use.line} {use.name} {(use.targets or [])[:1]}"
     for edge in edges:
         file, name = split_id(edge.source)[0], split_id(edge.target)[1].rpartition(".")[2]
-        named = [use for use in on_line[file, edge.line] if use.name == name] or on_line[file, edge.line]
+        named = [use for use in on_line[file, edge.line] if use.name == name]
+        if name in CONSTRUCTORS and not named:
+            continue
+        named = named or on_line[file, edge.line]
         is_judged = named and all(use.targets is not None for use in named)
         outcome = "right" if edge[:2] in confirmed else "wrong" if is_judged else "unjudged"
         yield outcome, f"{file}:{edge.line} {edge.target} {edge.evidence} {[u.targets for u in named][:1]}"

@@ -15,6 +15,7 @@ function optionsOf(config) {
   return {
     ...own,
     allowJs: true,
+    traceResolution: false,
     types: [],
     target: ts.ScriptTarget.ESNext,
     module: ts.ModuleKind.ESNext,

@@ -96,12 +96,10 @@ def open_graph(home: Home, repo: str, branch: str | None) -> tuple[Scope, CodeGr
 
 def index_warnings(graph: CodeGraph) -> list[str]:
     """Ask last: a configuration is found to be broken only when a link needs it."""
-    warnings = [STILL_INDEXING] if graph.snapshot.partial else []
-    if broken := graph.broken_manifests()[:_EXAMPLES]:
-        warnings.append(
-            f"Not valid JSON: {', '.join(broken)}. Imports that rely on it are missing until it is fixed."
-        )
-    return warnings
+    return [STILL_INDEXING] * graph.snapshot.partial + [
+        f"{path} does not parse ({reason}). Imports that rely on it are missing until it is fixed."
+        for path, reason in graph.broken_manifests()[:_EXAMPLES]
+    ]
 
 
 def deadline_of(home: Home) -> float:

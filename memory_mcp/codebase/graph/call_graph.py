@@ -4,21 +4,16 @@ import re
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import PurePosixPath
 
 from memory_mcp.codebase.graph.import_graph import ImportGraph
 from memory_mcp.codebase.graph.model import CALLS, EXTENDS, IMPORTS, USES, Edge, Evidence, split_id, symbol_id
+from memory_mcp.codebase.graph.resolve.guesses import Doubt, Guesses
 from memory_mcp.codebase.graph.resolve.library import is_distinctive
 from memory_mcp.codebase.graph.resolve.overrides import Overrides
 from memory_mcp.codebase.graph.resolve.resolver import Resolver
 from memory_mcp.codebase.graph.resolve.values import UNBOUND, Own, Value
-from memory_mcp.codebase.imports.rule import Rule
-from memory_mcp.codebase.roles import is_test
 from memory_mcp.codebase.syntax.facts import BASE, CALL, CALLABLE_KINDS, DEFAULT, EVERYTHING, VALUE, Reference
-
-# A name with more definitions than this is not distinctive, even if all override one.
-_MAX_DEFINITIONS = 6
 
 
 @dataclass(frozen=True)
@@ -42,11 +37,10 @@ class CallGraph:
         self._snapshot = imports.modules.snapshot
         self._resolver = Resolver(imports.modules)
         self._overrides = Overrides(self._resolver)
+        self._guesses = Guesses(self._resolver, self._overrides)
         self._lock = threading.Lock()
-        self._is_test = cache(is_test)
         self._usages: dict[str, Usage] = {}
-        self._sole: dict[tuple[Rule, str, bool], Own | None] = {}
-        self._named: dict[tuple[str, str], tuple[list[Edge], list[tuple[Site, bool]]]] = {}
+        self._named: dict[tuple[str, str], tuple[list[Edge], list[tuple[Site, Doubt]]]] = {}
 
     def outgoing(self, node_id: str) -> list[Edge]:
         """Return the edges from a symbol, or from the code of a file that is outside every symbol."""
@@ -57,7 +51,8 @@ class CallGraph:
             kind = self._resolver.symbol(path, name)
             for part, holder in self._resolver.types.parts(kind) if kind and not kind.is_callable else ():
                 uses += [(part, *use) for use in self._resolver.scope(part).bases.get(holder, ())]
-            edges = (edge for use in uses for edge in self._edges(*use) or ())
+            found = (self._edges(*use) for use in uses)
+            edges = (edge for made in found if not isinstance(made, Doubt) for edge in made)
             return _distinct(edge for edge in edges if edge.source == node_id)
 
     def incoming(self, node_id: str) -> Usage:
@@ -113,15 +108,12 @@ class CallGraph:
     def _usage(self, target: Own) -> Usage:
         edges: list[Edge] = []
         unresolved: list[Site] = []
-        rule = self._modules.rule(target.path)
+        doubts = [doubt for doubt in Doubt if self._guesses.may_reach(doubt, target)]
         for path, name in self._spellings(target):
             found, unknown = self._uses_of(path, name)
             edges += (edge for edge in found if edge.target == target.id)
             if name == target.short_name:
-                # Where a method needs a receiver, a bare call is not a call of it.
-                unresolved += (
-                    s for s, bare in unknown if not bare or rule.implicit_self or target.kind != "method"
-                )
+                unresolved += (site for site, doubt in unknown if doubt in doubts)
         # A constructor is called by the name of its class, or of an heir that has none of its own.
         for kind in self._made_by(target):
             edges += (edge for edge in self._candidates(kind) if edge.target == target.id)
@@ -187,47 +179,45 @@ class CallGraph:
                 in_function = around is not None and around.kind in CALLABLE_KINDS
                 yield alias, in_function and not variable.receiver and alias != DEFAULT
 
-    def _uses_of(self, path: str, name: str) -> tuple[list[Edge], list[tuple[Site, bool]]]:
-        """Return the edges that a name makes in a file, and its unresolved calls, each bare or not."""
+    def _uses_of(self, path: str, name: str) -> tuple[list[Edge], list[tuple[Site, Doubt]]]:
+        """Return the edges that a name makes in a file, and its unresolved calls."""
         if (path, name) not in self._named:
             edges, unknown = [], []
             for use in self._resolver.scope(path).facts.references.get(name, ()):
-                if (found := self._edges(path, name, use)) is not None:
-                    edges += found
+                if isinstance(found := self._edges(path, name, use), Doubt):
+                    unknown.append((Site(self._source(path, use), use.line), found))
                 else:
-                    unknown.append((Site(self._source(path, use), use.line), not use.receiver))
+                    edges += found
             self._named[path, name] = (edges, unknown)
         return self._named[path, name]
 
-    def _edges(self, path: str, name: str, use: Reference) -> list[Edge] | None:
-        """Return the edges that one reference makes, or None for a call that stays unresolved."""
-        rule = self._modules.rule(path)
+    def _edges(self, path: str, name: str, use: Reference) -> list[Edge] | Doubt:
+        """Return the edges that one reference makes, or why a call stays unresolved."""
         value = self._resolver.reference(path, name, use)
         evidence: Evidence = "resolved"
         if not isinstance(value, Own):
-            if use.role != CALL or not self._may_be_ours(rule, path, name, use, value):
+            if not (doubt := self._guesses.doubt(path, use, value)):
                 return []
-            value, evidence = self._by_name(rule, path, name, bare=not use.receiver), "name"
+            value, evidence = self._guesses.sole(path, name, doubt), "name"
             if value is None:
-                return None
+                return doubt
         if not value.is_symbol:
             return []
         calls = use.role == CALL or (use.role == VALUE and value.is_callable)
         kind = EXTENDS if use.role == BASE else CALLS if calls else USES
         source = self._source(path, use)
-        targets = [symbol_id(other, value.name) for other in (value.path, *value.twins)]
+        targets = self._definitions(value)
         if kind == CALLS and not value.is_callable and (constructor := self._overrides.constructor(value)):
             targets.append(constructor.id)
         # Recursion is a call, but a type that names itself is not worth an edge.
         return [Edge(source, t, kind, evidence, use.line) for t in targets if t != source or kind == CALLS]
 
-    def _may_be_ours(self, rule: Rule, path: str, name: str, use: Reference, value: Value) -> bool:
-        if not use.receiver:
-            return value is UNBOUND and (rule.implicit_self or rule.shared_globals)
-        if value is None or not rule.extensions:
-            return value is None
-        sole = self._by_name(rule, path, name, bare=False)
-        return sole is not None and self._resolver.members.is_extension(sole)
+    def _definitions(self, value: Own) -> list[str]:
+        """A function may be defined once for each platform, and a class in parts."""
+        if value.is_callable or value.kind == "module":
+            return [symbol_id(path, value.name) for path in (value.path, *value.twins)]
+        parts = self._resolver.types.parts(value)
+        return [symbol_id(*part) for part in parts if self._resolver.symbol(*part)]
 
     def _source(self, path: str, use: Reference) -> str:
         scope = self._resolver.scope(path)
@@ -240,35 +230,6 @@ class CallGraph:
             return kind.id
         symbol = scope.symbol_around(index)
         return symbol_id(path, symbol.name) if symbol else path
-
-    def _by_name(self, rule: Rule, path: str, name: str, bare: bool) -> Own | None:
-        """Return the one thing that a distinctive name can mean."""
-        key = (rule, name, self._is_test(path))
-        if key not in self._sole:
-            self._sole[key] = self._sole_definition(*key) if is_distinctive(name) else None
-        if not (sole := self._sole[key]):
-            return None
-        if bare:
-            return sole if rule.implicit_self or "." not in sole.name else None
-        return (
-            sole
-            if sole.kind != "function" or rule.extensions or rule.shared_globals or rule.bare_calls
-            else None
-        )
-
-    def _sole_definition(self, rule: Rule, name: str, from_tests: bool) -> Own | None:
-        paths = [path for path in self._snapshot.defining(name) if self._modules.rule(path) is rule]
-        # Tests override and imitate the code, and it never calls them.
-        paths = [path for path in paths if not self._is_test(path)] or (paths if from_tests else [])
-        if len(paths) > _MAX_DEFINITIONS:
-            return None
-        found = {
-            Own(p, s.name, s.kind) for p in paths for s in self._snapshot.symbols(p) if s.short_name == name
-        }
-        if len(found) > _MAX_DEFINITIONS or not all(symbol.is_callable for symbol in found):
-            return None
-        roots = [symbol for symbol in found if len(found) == 1 or not self._overrides.above(symbol)]
-        return roots[0] if len(roots) == 1 else None
 
 
 def _is(value: Value, target: Own) -> bool:

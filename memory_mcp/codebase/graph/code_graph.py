@@ -73,9 +73,9 @@ class CodeGraph:
         """Return the calls of a symbol's name that may or may not reach it."""
         return self.calls.incoming(node_id).unresolved if split_id(node_id)[1] else []
 
-    def broken_manifests(self) -> list[str]:
-        """Return the configurations that linking has needed so far and could not parse."""
-        return sorted(self.modules.layout.broken.copy())
+    def broken_manifests(self) -> list[tuple[str, str]]:
+        """Return the configurations that linking has needed so far and could not parse, each with why."""
+        return sorted(self.modules.layout.broken.copy().items())
 
     def file_graph(self, path: str) -> tuple[list[Node], list[Edge]]:
         """Return a file's nodes and the edges that leave them. Over all files, that is the whole graph."""

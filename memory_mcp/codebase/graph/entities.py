@@ -11,6 +11,13 @@ from memory_mcp.errors import RefusalError
 _MAX_CANDIDATES = 20
 
 
+class AmbiguousError(RefusalError):
+    def __init__(self, text: str, candidates: list[str]) -> None:
+        self.candidates = candidates[:_MAX_CANDIDATES]
+        more = f" and {len(candidates) - _MAX_CANDIDATES} more" if candidates[_MAX_CANDIDATES:] else ""
+        super().__init__(f"`{text}` is ambiguous. Pass one of: {', '.join(self.candidates)}{more}.")
+
+
 class Entities:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -37,10 +44,7 @@ class Entities:
         if len(candidates) == 1 and (node := self.node(candidates[0])):
             return node
         if candidates:
-            listed = ", ".join(candidates[:_MAX_CANDIDATES])
-            more = len(candidates) - _MAX_CANDIDATES
-            listed += f" and {more} more" if more > 0 else ""
-            raise RefusalError(f"`{text}` is ambiguous. Pass one of: {listed}.")
+            raise AmbiguousError(text, candidates)
         raise RefusalError(self._why_not(text))
 
     def candidates(self, text: str) -> list[str]:

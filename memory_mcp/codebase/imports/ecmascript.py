@@ -39,6 +39,10 @@ class EcmaScript(Rule):
     def is_local(self, entry: Import) -> bool:
         return not entry.exported
 
+    def is_passed_on(self, entry: Import) -> bool:
+        # Whoever takes an imported name from a file has seen `export { name }` there.
+        return True
+
     def _candidates(self, folder: str, module: str) -> Iterator[str]:
         if module.startswith("."):
             target = join(folder, module)

@@ -3,7 +3,8 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -24,8 +25,8 @@ class Layout:
         self.paths = snapshot.files.keys()
         # The files whose text a rule has read.
         self.manifests: set[str] = set()
-        # Those of them that do not parse.
-        self.broken: set[str] = set()
+        # Those of them that do not parse, and why.
+        self.broken: dict[str, str] = {}
 
     def header(self, path: str) -> Header:
         return self.snapshot.header(path)
@@ -38,11 +39,18 @@ class Layout:
 
     def json(self, path: str) -> dict[str, Any]:
         """Return a manifest, which may have comments and trailing commas. A broken one is empty."""
-        text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", self.text(path)))
+        # A comment leaves its line breaks, so that an error names the right line.
+        text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), self.text(path))
+        return self._parsed(path, json.loads, _LAST_COMMA.sub(r"\1", text))
+
+    def toml(self, path: str) -> dict[str, Any]:
+        return self._parsed(path, tomllib.loads, self.text(path))
+
+    def _parsed(self, path: str, parse: Callable[[str], object], text: str) -> dict[str, Any]:
         try:
-            return table(json.loads(text.strip() or "{}"))
-        except (ValueError, RecursionError):
-            self.broken.add(path)
+            return table(parse(text)) if text.strip() else {}
+        except (ValueError, RecursionError) as error:
+            self.broken[path] = re.sub(r" \(char \d+\)", "", str(error))
             return {}
 
     def named(self, name: str) -> list[str]:

@@ -113,7 +113,7 @@ class Modules:
         for source in self.open_sources(path):
             if found := self.chosen(path, self.member(rule, source, name)):
                 return found
-        return None
+        return None if (module := rule.ambient(path, name)) is None else [module]
 
     def chosen(self, path: str, targets: list[Target]) -> list[Target]:
         """Where several files define a name, keep those that this file means."""

@@ -99,6 +99,7 @@ class Swift(Global):
     self_names = ("self", "Self")
     class_names = ("Self",)
     constructors = ("init",)
+    extensions = True
     implicit_self = True
     open_types = True
 

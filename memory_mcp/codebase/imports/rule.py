@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from memory_mcp.codebase.imports.layout import Layout, nearest
-from memory_mcp.codebase.syntax.facts import Import
+from memory_mcp.codebase.syntax.facts import DEFAULT, Import
 
 
 class Package(NamedTuple):
@@ -61,6 +61,14 @@ class Rule:
 
     def submodule(self, module: Module, name: str) -> Module | None:
         return None
+
+    def ambient(self, path: str, name: str) -> Module | None:
+        """Return the module that a file can call by a name without importing it."""
+        return None
+
+    def default_name(self, path: str) -> str:
+        """Return the name of the definition that a file stands for when it is used as a value."""
+        return DEFAULT
 
     def binding(self, path: str, entry: Import) -> tuple[str, Import]:
         """Return the name that an import gives the file, and the import that this name stands for."""

@@ -1,7 +1,5 @@
 """Rust: modules follow the files of a crate, and crates are named by their `Cargo.toml`."""
 
-import tomllib
-from contextlib import suppress
 from functools import cached_property
 
 from memory_mcp.codebase.imports.layout import folder_of, join, name_of, strings, table, upwards
@@ -18,6 +16,7 @@ class Rust(Rule):
     class_names = ("Self",)
     super_names = ()
     open_types = True
+    extensions = True
 
     def locate(self, path: str, module: str) -> Place | None:
         if module.endswith(".rs"):
@@ -28,7 +27,7 @@ class Rust(Rule):
             return self._root(path), tuple(rest)
         if head in ("self", ""):
             return path, tuple(rest)
-        if head in self._crates and not self.submodule(path, head):
+        if head in self._crates and not self._child(path, head):
             return self._crates[head], tuple(rest)
         return path, (head, *rest)
 
@@ -36,17 +35,24 @@ class Rust(Rule):
         return path
 
     def submodule(self, module: Module, name: str) -> Module | None:
-        if not isinstance(module, str):
-            return None
+        return self._child(module, name) or self.ambient(module, name) if isinstance(module, str) else None
+
+    def ambient(self, path: str, name: str) -> Module | None:
         if name == "super":
-            return self._parent(module)
-        folder = self._folder(module)
-        found = self.layout.first(join(folder, f"{name}.rs"), join(folder, name, "mod.rs"))
-        return found or (self._root(module) if name == "crate" else self._crates.get(name))
+            return self._parent(path)
+        return self._root(path) if name == "crate" else self._crates.get(name)
+
+    def default_name(self, path: str) -> str:
+        # After `mod sleep; pub use sleep::sleep;` the one name means both.
+        return name_of(path).removesuffix(".rs")
 
     def is_passed_on(self, entry: Import) -> bool:
         # Even a private `use` is visible to the modules below.
         return True
+
+    def _child(self, path: str, name: str) -> str | None:
+        folder = self._folder(path)
+        return self.layout.first(join(folder, f"{name}.rs"), join(folder, name, "mod.rs"))
 
     def _is_root(self, path: str) -> bool:
         folder = folder_of(path)
@@ -77,11 +83,10 @@ class Rust(Rule):
     def _crates(self) -> dict[str, str]:
         crates = {}
         for path in self.layout.named("Cargo.toml"):
-            with suppress(tomllib.TOMLDecodeError):
-                manifest = tomllib.loads(self.layout.text(path))
-                library = table(manifest.get("lib"))
-                names = strings([library.get("name"), table(manifest.get("package")).get("name")])
-                roots = [join(folder_of(path), root) for root in strings([library.get("path"), "src/lib.rs"])]
-                if names and (root := self.layout.first(*roots)):
-                    crates[names[0].replace("-", "_")] = root
+            manifest = self.layout.toml(path)
+            library = table(manifest.get("lib"))
+            names = strings([library.get("name"), table(manifest.get("package")).get("name")])
+            roots = [join(folder_of(path), root) for root in strings([library.get("path"), "src/lib.rs"])]
+            if names and (root := self.layout.first(*roots)):
+                crates[names[0].replace("-", "_")] = root
         return crates

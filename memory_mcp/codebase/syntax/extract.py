@@ -108,7 +108,7 @@ class _Extraction:
     def _add_variables(self, pattern: Pattern, matches: list[Match]) -> None:
         source, data, claimed = self._source, self._source.data, self._claimed
         fixed_name, template = pattern.settings.get("name"), pattern.settings.get("value")
-        fixed_receiver = pattern.settings.get("receiver") or ""
+        fixed_receiver, is_top = pattern.settings.get("receiver") or "", "top" in pattern.settings
         for match in matches:
             at, until = match["variable"][0].byte_range
             name = fixed_name or data[at:until].decode(errors="replace")
@@ -123,6 +123,9 @@ class _Extraction:
                 value, until = source.expression(node), max(until, node.end_byte)
             if template:
                 value = template.replace("@", name).replace("$", value)
+            if is_top:
+                # The end of the file is outside every block.
+                at = until = len(data)
             receiver = source.expression(match["receiver"][0]) if "receiver" in match else fixed_receiver
             self._variables[name].append(Variable(at, until, declared, value, receiver))
 
@@ -137,8 +140,8 @@ class _Extraction:
             name = data[at:until].decode(errors="replace")
             if "receiver" in match:
                 receiver = expression(match["receiver"][0])
-            elif "chain" in match:
-                receiver = self._source.before(node, match["chain"][0])
+            elif "chain" in pattern.settings:
+                receiver = self._source.before(at)
             elif name in local:
                 continue
             elif name.isidentifier() or not _QUALIFIED.search(name):
@@ -157,12 +160,13 @@ class _Extraction:
         """Return the names, bare or as `qualifier.name`, that can only come from another file."""
         if self._language not in PACKAGED:
             return ""
-        local = self._variables.keys() - {entry.module.rpartition("/")[2] for entry in imports}
+        packages = {entry.alias or entry.module.rpartition("/")[2] for entry in imports if not entry.name}
+        local = (self._variables.keys() | known) - packages
         used = {
             f"{reference.receiver}.{name}" if reference.receiver else name
             for name, references in self._references.items()
             for reference in references
-            if (head := (reference.receiver or name).partition(".")[0]) not in local and head not in known
+            if (reference.receiver or name).partition(".")[0] not in local
         }
         return " ".join(sorted(name for name in used if name.replace(".", "_").isidentifier()))
 

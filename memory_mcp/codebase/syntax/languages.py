@@ -58,6 +58,7 @@ _EXTENSIONS = {
     "xml": "xml xsd csproj",
     "yaml": "yaml yml",
 }
+LANGUAGES = tuple(_EXTENSIONS)
 _BY_EXTENSION = {ending: language for language, endings in _EXTENSIONS.items() for ending in endings.split()}
 _BY_NAME = {
     "cmakelists.txt": "cmake",

@@ -14,6 +14,10 @@ _BRACKETS = {ord("("): "()", ord("["): "[]", ord("{"): "{}"}
 _SPACE = re.compile(r"\s+")
 _GENERICS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)")
 _SEPARATOR = re.compile(r"\s*(?:::|[.\\:])\s*")
+# `a::b(c(d))?.e.` read from its end.
+_CHAIN_BACKWARDS = re.compile(
+    rb"(?:\.(?!\.)\s*|::)((?:(?:[?\w@]+|\)(?:[^()]|\)[^()]*\()*+\(|\][^\[\]]*\[)(?:\.(?!\.)\s*|::)?)*+)"
+)
 _DECORATION = re.compile(r"^(?:[\s*&]|(?:mut|dyn|const)\s|'\w+\s)+")
 
 
@@ -50,11 +54,13 @@ class Source:
         self._shortened[node.id] = text = self._shorten(node)
         return text
 
-    def before(self, name: Node, chain: Node) -> str:
-        """Return the part of a chain such as `a.b().name()` that comes before a name."""
-        if name.start_byte - chain.start_byte > _LONG:
-            return UNKNOWN
-        return self.data[chain.start_byte : name.start_byte].decode(errors="replace").rstrip(". \n")
+    def before(self, at: int) -> str:
+        """Return the receiver of the name at an offset, where the grammar has no node for it."""
+        backwards = self.data[max(0, at - _LONG) : at][::-1]
+        if not (match := _CHAIN_BACKWARDS.match(backwards)):
+            return ""
+        is_whole = match[1] and backwards[match.end() : match.end() + 1] not in b".:)]>"
+        return match[1][::-1].decode(errors="replace") if is_whole else UNKNOWN
 
     def _shorten(self, root: Node) -> str:
         text, position, pending = "", root.start_byte, [root]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from memory_mcp.codebase.graph.resolve import library
 from memory_mcp.codebase.graph.resolve.part import Part
 from memory_mcp.codebase.graph.resolve.scope import FILE
-from memory_mcp.codebase.graph.resolve.values import OBJECT, UNBOUND, Above, Foreign, Own, Value
+from memory_mcp.codebase.graph.resolve.values import OBJECT, UNBOUND, Above, Foreign, Own, Value, instance_of
 from memory_mcp.codebase.imports.rule import Package
 
 
@@ -31,11 +31,17 @@ class Members(Part):
                 inner := self._modules.beneath(value.path, value.short_name, name)
             ):
                 return self._names.reached(inner)
+            # A base can be named as a member, as Go's embedded types are.
+            for base in line[1:]:
+                if isinstance(base, Own) and base.short_name == name:
+                    return instance_of(base)
             is_foreign = any(
                 isinstance(kind, Foreign) and kind.name not in library.EMPTY_BASES for kind in line
             )
             return Foreign(name) if is_foreign and None not in line else None
         if isinstance(value, Foreign):
+            if value.name == "{}":
+                return self._types.field(value.arguments, name)
             return Foreign(name) if (found := self.added(value, name, path)) is UNBOUND else found
         if isinstance(value, str | Package):
             rule = self._modules.rule(value if isinstance(value, str) else path)
@@ -88,9 +94,18 @@ class Members(Part):
         if not self._modules.rule(path).extensions:
             return None
         found = self._names.lookup(name, path, at, called=True)
-        return found if isinstance(found, Own) and self.is_extension(found) else None
+        return found if isinstance(found, Own) and self._declares_receiver(found) else None
 
     def is_extension(self, function: Own) -> bool:
+        """Say whether a function can be called as a method of a library's type."""
+        if not self._modules.rule(function.path).extensions or not function.is_callable:
+            return False
+        index = self._scope(function.path).holders.get(function.name.rpartition(".")[0], FILE)
+        owner = self._types.holder(function.path, index)
+        is_trait = isinstance(owner, Own) and owner.kind == "trait" and owner.name.endswith(("Ext", "Ops"))
+        return is_trait or isinstance(owner, Foreign) or self._declares_receiver(function)
+
+    def _declares_receiver(self, function: Own) -> bool:
         scope = self._scope(function.path)
         return any(symbol.block in scope.variables("this") for symbol in scope.named.get(function.name, ()))
 

@@ -15,7 +15,7 @@ from memory_mcp.codebase.graph.resolve.values import (
     instance_of,
 )
 from memory_mcp.codebase.imports.modules import Definition, Target
-from memory_mcp.codebase.syntax.facts import Symbol, Variable
+from memory_mcp.codebase.syntax.facts import DEFAULT, Import, Symbol, Variable
 
 # How many assignments to one name are tried.
 _MAX_ASSIGNMENTS = 6
@@ -33,6 +33,11 @@ class Names(Part):
         chain, comes_later = scope.outwards(scope.block_at(at)), False
         for index in chain[:-1]:
             block, symbol = scope.blocks[index], scope.declared.get((index, name))
+            if name == "super" and self._is_module(scope, index):
+                return path
+            if symbol and symbol.kind == "method" and not block.holder and not rule.implicit_self:
+                # A method of an object literal.
+                symbol = None
             in_view = [v for v in variables.get(index, ()) if v.until <= at]
             if as_type:
                 # Only a type parameter hides a type.
@@ -67,7 +72,7 @@ class Names(Part):
     def _implicit(self, path: str, index: int, name: str, called: bool, as_type: bool) -> Value:
         """Look a bare name up among the members of the type that a block belongs to."""
         scope = self._scope(path)
-        if receivers := scope.variables("this").get(index):
+        if not as_type and (receivers := scope.variables("this").get(index)):
             owner = self.assigned(path, receivers)
         else:
             owner = self._types.holder(path, index)
@@ -96,7 +101,7 @@ class Names(Part):
     def imported(self, path: str, name: str) -> Value:
         targets = self._modules.visible(path, name)
         if targets is not None:
-            return self.reached(targets) if targets else Foreign(name)
+            return self.reached(targets) if targets else self._from_whole(path, name)
         for opened in self._modules.opened(path):
             holder = self.reached([opened])
             if isinstance(holder, Own) and isinstance(
@@ -104,6 +109,18 @@ class Names(Part):
             ):
                 return found
         return self._object(path, FILE, name) or UNBOUND
+
+    def _from_whole(self, path: str, name: str) -> Value:
+        """An imported name that its file does not define may be a member of what the file exports whole."""
+        for entry in self._modules.names(path, local=True).bound[name]:
+            for module in self._modules.follow(path, Import(entry.module)) if entry.name else ():
+                if not isinstance(module, str):
+                    continue
+                if entry.name == DEFAULT:
+                    return module
+                if (whole := self._expressions.default_of(module)) != module:
+                    return self._members.member(whole, entry.name, path)
+        return Foreign(name)
 
     def reached(self, targets: list[Target]) -> Value:
         """Return the value at the end of an import."""
@@ -151,7 +168,8 @@ class Names(Part):
             if receivers := scope.variables("this").get(index):
                 return self.assigned(path, receivers)
             if scope.holder(index):
-                return instance_of(self._types.holder(path, index))
+                own = instance_of(self._types.holder(path, index))
+                return replace(own, is_self=True) if isinstance(own, Own) else own
         return None
 
     def _is_module(self, scope: FileScope, index: int) -> bool:

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 
 class Step(NamedTuple):
-    # `name` starts a chain, and so do `type` (an instance of it) and `literal`. `pick` takes one of a tuple.
-    action: Literal["name", "type", "literal", "member", "call", "element", "pick"]
+    # The first four start a chain, `type` with an instance of it. `pick` takes one of a tuple, and `enter`
+    # what a context manager gives.
+    action: Literal["name", "type", "literal", "module", "member", "call", "element", "pick", "enter"]
     text: str = ""
 
 
@@ -15,18 +16,19 @@ Chain = tuple[Step, ...]
 
 
 class TypeName(NamedTuple):
-    # Dotted. Empty for a list, map, tuple or function that has no name.
+    # Dotted. Empty for a list or a map, `()` for a tuple, `=>` for a function and `{}` for a list of fields.
     name: str
     arguments: tuple[str, ...] = ()
 
 
 _STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`)"""
 _BRACKET = re.compile(_STRING + r"|[()\[\]{}]")
-_ANY_BRACKET = re.compile(r"[-=]>|[()\[\]{}<>,|&]")
+_ANY_BRACKET = re.compile(r"[-=]>|[()\[\]{}<>,;\n|&]")
 _NAME = r"[$@]*[^\W\d][\w$']*"
 _PREFIX = re.compile(r"(?:\s+|(?:await|try[?!]?|mut|yield|clone|return)\s|[&*\\]|::)*")
-_HEAD = re.compile(_NAME)
+_HEAD = re.compile(rf"{_NAME}|\$\d")
 _LITERAL = re.compile(rf"[a-zA-Z$@]{{0,2}}{_STRING}|-?\d\w*(?:\.\d+)?|/.+/[a-z]*(?=$|\.)")
+_REQUIRE = re.compile(rf"(?:require|@?import) ?(?:\(({_STRING})\)|({_STRING}))")
 _NEW = re.compile(r"new\s+\\?([\w$.:\\]+(?:<[^()]*>)?)\s*")
 _MEMBER = re.compile(rf"\s*(?:[?&]?\.|\??->|::?|\\)\s*(#?{_NAME}(?:[?!](?![.(=]))?)")
 # What changes nothing for our purpose: `!`, `?`, `.await` and type arguments.
@@ -42,7 +44,7 @@ _CONTAINER = re.compile(r"\[\w*\][\w.*\[]|map\[")
 _NOTHING = frozenset({"None", "null", "nil", "undefined", "nullptr", "NULL", "void", "never", "false"})
 
 _QUALIFIERS = re.compile(
-    r"""(?:[\s:*&?!^\\"]|\.\.\.|->|'\w+\s|'|"""
+    r"""(?:[\s:*&?!^@\\"]|\.\.\.|->|'\w+\s|'|"""
     r"(?:const|mut|dyn|impl|struct|enum|union|typename|readonly|final|inout|some|any|ref|typeof)\s)*"
 )
 _TYPE_NAME = re.compile(r"[\w$]+(?:(?:\.|::|\\)[\w$]+)*")
@@ -56,6 +58,8 @@ def chain_of(text: str) -> Chain:
         if len(values) > 1:
             return chain_of(values[place]) if place < len(values) else ()
         return (*chain, Step("pick", picked[1])) if (chain := chain_of(picked[2])) else ()
+    if text.startswith("with "):
+        return (*chain, Step("enter")) if (chain := chain_of(text[5:])) else ()
     steps, at = _start(text, _end(_PREFIX, text, 0))
     while steps and at < len(text):
         following = text[at:].lstrip()
@@ -81,6 +85,8 @@ def chain_of(text: str) -> Chain:
 
 
 def _start(text: str, at: int) -> tuple[list[Step], int]:
+    if match := _REQUIRE.match(text, at):
+        return [Step("module", (match[1] or match[2])[1:-1])], match.end()
     if match := _LITERAL.match(text, at):
         return [Step("literal")], match.end()
     if match := _MAKERS.match(text, at):
@@ -120,6 +126,8 @@ def types_of(text: str) -> tuple[TypeName, ...]:
         # Go's results may have names.
         parts = [re.sub(r"^(?!chan\b|dyn\b)\w+\s+(?=[\w*\[])", "", part) for part in split(text[1:-1], ",")]
         return types_of(parts[0]) if len(parts) == 1 else (TypeName("()", tuple(parts)),)
+    if text.startswith("{"):
+        return (TypeName("{}", tuple(split(text[1:-1], ",;\n"))),)
     if text.startswith(("(", "func(")):
         result = text[_closing(text, text.index("(")) :]
         return (TypeName("=>", (result.strip().removeprefix("=>"),)),)

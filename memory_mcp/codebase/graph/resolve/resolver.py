@@ -37,12 +37,13 @@ class Resolver:
             return self.types.base(path, name, use)
         if use.receiver == name and name in self.modules.rule(path).super_names:
             return self.members.overridden(path, use.at)
+        called = use.role == CALL
         if use.receiver:
             value = self.members.member(
-                self.expressions.evaluate(use.receiver, path, use.at), name, path, use.role == CALL
+                self.expressions.evaluate(use.receiver, path, use.at), name, path, called
             )
-            return (
-                self.members.extension(path, name, use.at) or value if not isinstance(value, Own) else value
-            )
-        value = self.names.lookup(name, path, use.at, called=use.role == CALL, as_type=use.role == MENTION)
-        return self.expressions.default_of(value) if use.role == CALL else value
+            if not isinstance(value, Own):
+                value = self.members.extension(path, name, use.at) or value
+        else:
+            value = self.names.lookup(name, path, use.at, called, as_type=use.role == MENTION)
+        return self.expressions.default_of(value) if called else value

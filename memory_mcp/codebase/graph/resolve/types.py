@@ -37,17 +37,25 @@ class Types(Part):
         short = kind.name.rpartition(".")[2]
         if kind.name in library.OWN_TYPES:
             return self._names.own_object(path, at)
-        value = self.type_named(kind.name, path, at) if kind.name[:1] not in "(=" else Foreign()
+        value = self.type_named(kind.name, path, at) if kind.name[:1] not in "(={" else Foreign()
         if arguments and short in library.WRAPPERS and not (isinstance(value, Own) and value.kind != "type"):
             return self.instance(arguments[0])
         if isinstance(value, Own):
             return value if value.instance else replace(value, instance=True, arguments=arguments)
-        if not isinstance(value, Foreign) or short in library.VAGUE_TYPES:
+        if not isinstance(value, Foreign) or not library.VAGUE_TYPES.isdisjoint((short, value.name)):
             return None
         if short in ("type", "Type") and arguments:
             made = self.instance(arguments[0])
             return replace(made, instance=False) if isinstance(made, Own) else None
         return Foreign(short, True, arguments)
+
+    def field(self, fields: tuple[Written, ...], name: str) -> Value:
+        """Return a field of a type that is written as `{ name: Type }`."""
+        for written in fields:
+            label, _, kind = written.text.partition(":")
+            if label.removeprefix("readonly ").rstrip("? ") == name:
+                return self.instance(replace(written, text=kind))
+        return None
 
     def type_named(self, dotted: str, path: str, at: int) -> Value:
         head, *rest = dotted.split(".")
@@ -111,7 +119,8 @@ class Types(Part):
         for symbol in scope.named.get(kind.name, ()):
             if symbol.kind == "type" and symbol.type:
                 written = Written(symbol.type, kind.path, scope.blocks[symbol.block].at)
-                bases += [self._typed(name, written) for name in types_of(symbol.type)]
+                # Fields that are written out are the type's own members already.
+                bases += [self._typed(name, written) for name in types_of(symbol.type) if name.name != "{}"]
         return bases
 
     def base(self, path: str, name: str, use: Reference) -> Value:
@@ -122,7 +131,10 @@ class Types(Part):
         if isinstance(base, Own) and (base.path, base.name) == (path, scope.holder(index)):
             # `class Client(Client)` extends the imported one.
             return self._names.imported(path, name)
-        return Foreign(name) if base is UNBOUND else base
+        if base is UNBOUND:
+            # Ruby includes modules that the class itself defines.
+            return self._symbol(path, f"{scope.holder(index)}.{name}") or Foreign(name)
+        return base
 
     def ancestry(self, kind: Own) -> list[Value]:
         """Return a type and all that it inherits from, in the order in which members are looked up."""

@@ -28,6 +28,8 @@ class Own:
     arguments: tuple[Written, ...] = ()
     # Other files that define it as well, as for other platforms.
     twins: tuple[str, ...] = field(default=(), compare=False)
+    # Whether it is what a method calls its own object, which may be of any heir.
+    is_self: bool = field(default=False, compare=False)
 
     @property
     def id(self) -> str:

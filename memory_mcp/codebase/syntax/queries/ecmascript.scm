@@ -72,12 +72,21 @@
 
 ; What is exported under another name is a variable of that name.
 (export_statement "default" @variable value: [(identifier) (call_expression) (new_expression)] @is (#set! name "default"))
-(export_statement "default" @variable declaration: (_ name: (_) @is) (#set! name "default"))
+(export_statement "default" @variable declaration: (_ name: (_) @is) (#set! name "default") (#set! top))
 (export_statement (export_clause (export_specifier name: (_) @is alias: (_) @variable)) !source)
 (assignment_expression
   left: (member_expression) @variable
   right: [(identifier) @is (new_expression) @is (class name: (_) @is) (function_expression name: (_) @is)]
   (#eq? @variable "module.exports") (#set! name "default"))
+(assignment_expression
+  left: (member_expression object: (_) @_exports property: (_) @variable)
+  right: [(identifier) (new_expression) (call_expression) (member_expression)] @is
+  (#any-of? @_exports "exports" "module.exports"))
+(assignment_expression
+  left: (member_expression) @_target
+  right: (object (pair key: (property_identifier) @variable value: (identifier) @is))
+  (#eq? @_target "module.exports"))
+(export_statement value: (object (pair key: (property_identifier) @variable value: (identifier) @is)))
 
 ; Variables
 (assignment_expression left: (member_expression object: (this) @receiver property: (_) @variable) right: (_) @is)
@@ -91,7 +100,6 @@
 (for_in_statement left: (identifier) @variable right: (_) @is (#set! value "$[]"))
 (arrow_function parameter: (identifier) @variable)
 (catch_clause parameter: (identifier) @variable)
-(shorthand_property_identifier_pattern) @variable
 (pair_pattern value: (identifier) @variable)
 (array_pattern (identifier) @variable)
 (rest_pattern (identifier) @variable)

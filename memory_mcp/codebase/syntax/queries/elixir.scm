@@ -19,7 +19,10 @@
 
 ; References
 (unary_operator operator: "@" operand: (call target: (identifier) @_f (arguments (alias) @base)) (#eq? @_f "behaviour"))
-(call target: (dot left: (_) @receiver right: (identifier) @call))
+; An attribute belongs to no module's functions, and `map.key` is no call.
+(unary_operator operator: "@" operand: (call target: (identifier) @call) (#set! receiver "Module"))
+(call target: (dot left: (alias) @receiver right: (identifier) @call))
+(call target: (dot left: (_) @receiver right: (identifier) @call) (arguments))
 (call target: (identifier) @call (#not-match? @call "^(def\\w*|alias|import|use|if|case|with|for|quote|unquote|doc|spec)$"))
 (binary_operator operator: "|>" right: (identifier) @call)
 (unary_operator operator: "&" operand: (binary_operator left: (identifier) @call operator: "/"))

@@ -37,6 +37,7 @@
 (type_spec type: (struct_type (field_declaration_list (field_declaration !name type: (_) @base))))
 (type_spec type: (interface_type (type_elem . [(type_identifier) (qualified_type)] @base .)))
 (call_expression function: [(identifier) @call (selector_expression operand: (_) @receiver field: (_) @call)])
+(call_expression function: (index_expression operand: (identifier) @call))
 (composite_literal type: [(type_identifier) (qualified_type) (generic_type)] @call)
 (type_conversion_expression type: (generic_type) @call)
 (argument_list (identifier) @value)

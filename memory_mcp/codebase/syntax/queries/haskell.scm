@@ -15,7 +15,7 @@
 
 ; Imports
 (import module: (_) @import alias: (_) @alias)
-(import "qualified" module: (_) @import @alias !alias)
+(import module: (module (module_id) @alias .) @import !alias)
 (import module: (_) @export "hiding" (#set! name "*"))
 (import module: (_) @export . names: (import_list (import_name . [(variable) (name)] @name)))
 (import "import" . module: (_) @export !names (#set! name "*"))
@@ -26,7 +26,7 @@
 
 ; References
 (instance name: (_) @base)
-(qualified module: (_) @receiver id: (variable) @call)
+(qualified module: (module (module_id) @receiver .) id: (variable) @call)
 (expression/variable) @value
 (infix_id (variable) @call)
 (name) @mention

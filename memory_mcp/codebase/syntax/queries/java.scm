@@ -24,6 +24,7 @@
 (resource type: (_) @type name: (_) @variable value: (_) @is)
 (enhanced_for_statement type: (_) @type name: (_) @variable value: (_) @is (#set! value "$[]"))
 (instanceof_expression right: (_) @type name: (_) @variable)
+(object_creation_expression type: (_) @type (class_body) @variable (#set! name "this"))
 (enum_constant name: (_) @variable (#set! value "this"))
 (lambda_expression parameters: [(identifier) @variable (inferred_parameters (identifier) @variable)])
 (type_parameter (type_identifier) @variable (type_bound . (_) @type)?)

@@ -9,6 +9,7 @@
 (variable_declarator name: (identifier) @variable value: (_)? @is)
 (field_definition property: (_) @variable value: (_)? @is)
 (formal_parameters [(identifier) @variable (assignment_pattern left: (identifier) @variable)])
+(shorthand_property_identifier_pattern) @variable
 
 ; References
 (class_heritage [(identifier) (member_expression)] @base)

@@ -18,6 +18,8 @@
 
 ; Variables. An extension's receiver is its `this`.
 (function_declaration receiver: (_) @variable @type (#set! name "this"))
+(object_literal
+  . (delegation_specifier [(user_type) @variable @type (constructor_invocation (user_type) @variable @type)]) (#set! name "this"))
 (variable_declaration (simple_identifier) @variable [(user_type) (nullable_type)] @type)
 (property_declaration (variable_declaration (simple_identifier) @variable) "=" . (_) @is)
 (for_statement (variable_declaration (simple_identifier) @variable) . (_) @is (#set! value "$[]"))
@@ -27,12 +29,15 @@
 (type_parameter (type_identifier) @variable (user_type)? @type)
 
 ; References
-(delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)])
+(class_declaration
+  (delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base) (explicit_delegation (user_type) @base)]))
+(object_declaration (delegation_specifier [(user_type) @base (constructor_invocation (user_type) @base)]))
+(constructor_invocation (user_type) @call)
 (call_expression . (simple_identifier) @call)
 (call_expression . (navigation_expression . (_) @receiver (navigation_suffix (simple_identifier) @call)))
 (infix_expression . (_) @receiver . (simple_identifier) @call . (_) .)
 (callable_reference (type_identifier)? @receiver (simple_identifier) @call)
 (navigation_expression . (_) @receiver (navigation_suffix "::" (simple_identifier) @call))
-(annotation [(user_type) @call (constructor_invocation (user_type) @call)])
+(annotation (user_type) @call)
 (navigation_expression . (simple_identifier) @receiver (navigation_suffix (simple_identifier) @mention))
 (user_type . (type_identifier) @mention)

@@ -32,4 +32,6 @@
   (dot_index_expression table: (_) @receiver field: (_) @call)
   (method_index_expression table: (_) @receiver method: (_) @call)])
 (arguments [(identifier) @value (dot_index_expression table: (_) @receiver field: (_) @value)])
+(variable_declaration
+  (assignment_statement (expression_list (dot_index_expression table: (_) @receiver field: (_) @mention))))
 (field value: [(identifier) @value (dot_index_expression table: (_) @receiver field: (_) @value)])

@@ -22,6 +22,7 @@
 (property_promotion_parameter type: (_) @type name: (variable_name (name) @variable) (#set! receiver "$this"))
 (property_promotion_parameter type: (_)? @type name: (variable_name) @variable)
 (simple_parameter type: (_)? @type name: (_) @variable)
+(enum_case name: (_) @variable (#set! value "new self"))
 (catch_clause type: (_) @type name: (_) @variable)
 (foreach_statement . (_) [(variable_name) @variable (pair (variable_name) @variable)])
 

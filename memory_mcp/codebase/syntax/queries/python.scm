@@ -18,7 +18,7 @@
 (assignment left: (attribute object: (identifier) @receiver attribute: (_) @variable) type: (_)? @type right: (_)? @is)
 (return_statement "return" @variable [(call) (identifier) (attribute)] @is (#set! name "return"))
 (named_expression name: (_) @variable value: (_) @is)
-(as_pattern . (_) @is alias: (as_pattern_target (identifier) @variable))
+(as_pattern . (_) @is alias: (as_pattern_target (identifier) @variable) (#set! value "with $"))
 (for_statement left: (identifier) @variable right: (_) @is (#set! value "$[]"))
 (for_in_clause left: (identifier) @variable)
 (pattern_list (identifier) @variable)

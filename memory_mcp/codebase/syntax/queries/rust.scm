@@ -35,6 +35,12 @@
 (tuple_pattern (identifier) @variable)
 (tuple_struct_pattern type: (_) (identifier) @variable)
 (shorthand_field_identifier) @variable
+(field_pattern pattern: (identifier) @variable)
+(mut_pattern (identifier) @variable)
+(ref_pattern (identifier) @variable)
+(reference_pattern (identifier) @variable)
+(slice_pattern (identifier) @variable)
+(match_pattern . (identifier) @variable (#match? @variable "^[a-z]"))
 
 ; References. The arguments of a macro are only tokens.
 (impl_item trait: (_) @base)
@@ -49,9 +55,7 @@
   (field_expression value: (_) @receiver field: (field_identifier) @call)])
 (struct_expression name: (_) @call)
 (macro_invocation macro: (_) @call)
-(token_tree [(identifier) (self)] @receiver . ["." "::"] . (identifier) @call . (token_tree . "("))
-(token_tree ["." "::"] . (identifier) @call . (token_tree . "(") (#set! receiver "?"))
-(token_tree (identifier) @call . (token_tree . "("))
+(token_tree (identifier) @call . (token_tree . "(") (#set! chain))
 (arguments [(identifier) @value (scoped_identifier path: (_) @receiver name: (_) @value)])
 (field_initializer value: (identifier) @value)
 (scoped_type_identifier path: (_) @receiver name: (_) @mention)

@@ -31,6 +31,11 @@
 (required_parameter pattern: (identifier) @variable type: (_)? @type value: (_)? @is)
 (optional_parameter pattern: (identifier) @variable type: (_)? @type)
 (type_parameter name: (_) @variable constraint: (constraint (_) @type)?)
+(required_parameter
+  pattern: (object_pattern (shorthand_property_identifier_pattern) @variable)
+  type: (type_annotation (_) @is)
+  (#set! value "(_ as $).@"))
+(shorthand_property_identifier_pattern) @variable
 
 ; References
 (extends_clause value: [(identifier) (member_expression)] @base)

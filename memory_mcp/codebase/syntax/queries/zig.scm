@@ -22,6 +22,6 @@
 
 ; References. The grammar has no node for a receiver: it is the part of the chain before the name.
 (SuffixExpr . variable_type_function: (_) @call . (FnCallArguments))
-(SuffixExpr (FieldOrFnCall function_call: (_) @call)) @chain
+(FieldOrFnCall function_call: (_) @call (#set! chain))
 (FnCallArguments (ErrorUnionExpr (SuffixExpr . variable_type_function: (_) @value .)))
 (SuffixExpr . variable_type_function: (_) @mention (#match? @mention "^[A-Z]"))
