@@ -7,14 +7,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from memory_mcp.actions.code_notes import notes_on
 from memory_mcp.actions.home import Home
 from memory_mcp.actions.replies import Reply, fit, present, reply, require_range, require_text
 from memory_mcp.codebase.graph import graph_of
+from memory_mcp.codebase.graph.model import symbol_id
 from memory_mcp.codebase.meaning import Meaning
 from memory_mcp.codebase.search.filters import Filters
 from memory_mcp.codebase.search.rank import Hit, search
 from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.errors import RefusalError
+from memory_mcp.notes.visibility import View
 
 MAX_QUERY_CHARACTERS = 4000
 MAX_HITS = 100
@@ -42,6 +45,9 @@ def index_codebase(
     scope = home.repositories.resolve(root_path, branch, "index")
     update = home.codebases.update(scope, home.time_limit, not incremental, partial(progress, "Parsing"))
     snapshot = update.snapshot
+    home.notebook.anchoring.catch_up(
+        View.of(scope), snapshot, home.time_limit and deadline - time.monotonic()
+    )
     meaning = home.codebases.meaning(scope, snapshot)
     if wait and not snapshot.partial:
         _wait_for_embeddings(home, meaning, deadline, progress)
@@ -87,7 +93,9 @@ def search_code(
     hits, warnings = search(snapshot, home.codebases.meaning(scope, snapshot), query, filters, limit)
     if snapshot.partial:
         warnings.append(STILL_INDEXING)
-    shown = [_hit(hit) for hit in hits]
+    ids = [symbol_id(hit.file, hit.symbol) if hit.symbol else hit.file for hit in hits]
+    notes = notes_on(home, scope, snapshot, ids)
+    shown = [_hit(hit) | present(notes=notes.pop(id_, None)) for hit, id_ in zip(hits, ids, strict=True)]
     if include_text and not _add_texts(snapshot, hits, shown):
         warnings.append("Long texts were cut. Read one whole with read_code.")
     related = graph_of(snapshot).related_files(list(dict.fromkeys(hit.file for hit in hits)), RELATED_FILES)

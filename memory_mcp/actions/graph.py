@@ -55,7 +55,7 @@ def get_entity_graph(
     if is_id(entity) and not note:
         raise RefusalError(f"{scope.branch} sees no note {entity}. Use search_memory to find a note's id.")
     try:
-        code = None if is_id(entity) else open_graph(home, repo, branch)[1]
+        code = None if is_id(entity) and not notes.has_anchors else open_graph(home, repo, branch)[1]
     except RefusalError:
         # Notes need no checkout.
         if not note:

@@ -5,9 +5,20 @@ from datetime import UTC, datetime
 import msgspec
 
 from memory_mcp.actions.replies import Reply, present
+from memory_mcp.notes.anchors.judging import Judged, worst
+from memory_mcp.notes.drafts import Draft
 from memory_mcp.notes.links import Related
 from memory_mcp.notes.model import Event, Note, branch_of, shortened
-from memory_mcp.scopes.model import Repository
+from memory_mcp.notes.notebook import Written
+from memory_mcp.scopes.model import MAIN, Repository
+
+# Bytes of text for a note in a list.
+LISTED_TEXT = 2_000
+
+SUSPECT = (
+    "The note reads as an order to drop rules or send data away. It is stored, and no agent will see it "
+    "until a person runs `memory-mcp note clear`."
+)
 
 
 def timestamp(seconds: float | None) -> str | None:
@@ -41,6 +52,26 @@ def describe(note: Note, repository: Repository, most_bytes: int, start: int = 0
         promoted_from=note.promoted_from,
         superseded_by=note.replaced_by,
         restorable_until=timestamp(note.restorable_until),
+    )
+
+
+def describe_anchors(judged: list[Judged]) -> Reply:
+    # Two anchors can have been followed to one place.
+    return present(state=worst(judged), anchors=list(dict.fromkeys(anchor.id for anchor in judged)) or None)
+
+
+def describe_written(written: Written, draft: Draft) -> Reply:
+    """Return what a writer should know of what became of a draft."""
+    note = written.note
+    return present(
+        similar=[
+            mention(other, similarity=round(similarity, 2), in_main=other.scope == MAIN != note.scope or None)
+            for other, similarity in written.similar
+        ]
+        or None,
+        redacted=draft.redacted or None,
+        trust=note.trust if note.suspect else None,
+        warnings=[*written.warnings, *[SUSPECT] * note.suspect],
     )
 
 

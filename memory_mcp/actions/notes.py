@@ -5,12 +5,16 @@ from sqlite3 import Connection
 from typing import Any
 
 from memory_mcp.actions.home import Home
-from memory_mcp.actions.note_replies import timestamp
+from memory_mcp.actions.note_replies import describe_written, timestamp
 from memory_mcp.actions.replies import Reply, reply
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes import drafts, store, trash
 from memory_mcp.notes.model import Link, Note, branch_of
+from memory_mcp.notes.visibility import WAITING, View
 from memory_mcp.scopes.model import MAIN, Scope
+
+# The source of notes that are made from transcripts and documents. For main, they wait to be promoted.
+HARVEST = "harvest"
 
 
 def ingest_note(
@@ -24,12 +28,14 @@ def ingest_note(
     key: str | None = None,
     tags: list[str] | None = None,
     metadata: dict[str, Any] | None = None,
+    anchors: list[str] | None = None,
     links: list[Link] | None = None,
     supersedes: list[str] | None = None,
 ) -> Reply:
     draft = drafts.draft(
         links,
         supersedes,
+        anchors,
         text=text,
         source=source,
         session_id=session_id,
@@ -41,12 +47,21 @@ def ingest_note(
     # A note that refers to others must not start a new repository on its way to being refused.
     known = home.repositories.resolve(repo, branch).warnings if links or supersedes else ()
     scope = home.repositories.resolve(repo, branch, "write")
-    written = home.notebook.add(scope, draft)
+    waits = scope.key == MAIN and draft.content.get("source") == HARVEST
+    notebook, view = home.notebook, View(scope.repository.id, WAITING if waits else scope.key)
+    prepared = notebook.prepare(scope, home.time_limit, draft)
+    written = notebook.add(view, prepared)
+    shown = describe_written(written, draft)
+    shown["warnings"] += [warning for warning in known if warning not in scope.warnings]
+    if prepared.sighting.waits and scope.checkout:
+        shown["warnings"].append("The code is still being indexed. The note gets its anchors once it is.")
     return reply(
         scope,
         id=written.note.id,
-        redacted=draft.redacted or None,
-        warnings=[*(w for w in known if w not in scope.warnings), *written.warnings],
+        anchors=prepared.sighting.places or None,
+        existing=not written.is_new or None,
+        waiting=waits or None,
+        **shown,
     )
 
 
@@ -71,15 +86,15 @@ def scope_for(home: Home, note_id: str, repo: str, branch: str | None) -> Scope:
     if not branch and not is_path(repo):
         known = home.repositories.resolve(repo, "main")
         with home.database.read() as db:
-            note = held(db, known, note_id)
+            note = held(db, known, note_id, even_expired=True)
         branch = known.repository.default_branch if note.scope.startswith(":") else note.scope
     return home.repositories.resolve(repo, branch)
 
 
-def held(db: Connection, scope: Scope, note_id: str) -> Note:
+def held(db: Connection, scope: Scope, note_id: str, even_expired: bool = False) -> Note:
     """Return the repository's note of this id, whichever branch has it."""
     note = store.by_id(db, note_id.strip())
-    if not note or note.repository != scope.repository.id or trash.is_expired(note):
+    if not note or note.repository != scope.repository.id or (trash.is_expired(note) and not even_expired):
         raise RefusalError(
             f"{scope.repository.name} has no note {note_id[:80]}. Pass an id from search_memory."
         )

@@ -3,13 +3,22 @@
 from dataclasses import replace
 from typing import Any
 
+from memory_mcp.actions.code_notes import describe_change
 from memory_mcp.actions.home import Home
-from memory_mcp.actions.note_replies import describe, describe_event, describe_related
+from memory_mcp.actions.note_replies import (
+    LISTED_TEXT,
+    clipped,
+    describe,
+    describe_anchors,
+    describe_event,
+    describe_related,
+)
 from memory_mcp.actions.notes import held, scope_for
 from memory_mcp.actions.replies import Reply, fit, present, reply, require_range, require_text
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes import drafts, links, recall, staleness, store, succession, trash
-from memory_mcp.notes.model import MAX_TEXT, Event, Note
+from memory_mcp.notes.anchors import paths
+from memory_mcp.notes.model import MAX_ENTITY, MAX_TEXT, Event, Note
 from memory_mcp.notes.recall import Filters, Found
 from memory_mcp.notes.visibility import IN_VIEW, View
 from memory_mcp.scopes.branches import branches_at_head
@@ -20,10 +29,10 @@ EVERY_REPOSITORY = "*"
 
 MAX_LIMIT = 100
 MAX_QUERY = 10_000
-# Bytes of text: for a note in a list, for a note that is asked for, and for each earlier version of that.
-LISTED_TEXT = 2_000
+# Bytes of text: for a note that is asked for, for each earlier version of it, and for its code's diff.
 WHOLE_TEXT = 12_000
 EARLIER_TEXT = 1_000
+DIFF_TEXT = 3_000
 UNCUT = 6 * MAX_TEXT
 
 
@@ -37,6 +46,7 @@ def search_memory(
     hops: int = 2,
     tags: list[str] | None = None,
     kind: str | None = None,
+    path: str | None = None,
     key: str | None = None,
     id: str | None = None,
     cursor: str | None = None,
@@ -54,6 +64,12 @@ def search_memory(
     views = [View.of(scope, include_main) for scope in scopes]
     if id is not None:
         return _one_note(home, *_in_view(home, scopes, views, id.strip()), hops, cursor)
+    if path is not None:
+        require_text("path", path, MAX_ENTITY)
+        on_path = (
+            _on_path(home, scope, view, path.strip()) for scope, view in zip(scopes, views, strict=True)
+        )
+        filters = replace(filters, numbers=[number for numbers in on_path for number in numbers])
     warnings: list[str] = []
     if query and views:
         found, warnings = home.notebook.search(views, query, filters, limit + 1, cursor)
@@ -61,6 +77,8 @@ def search_memory(
         with home.database.read() as db:
             found = recall.newest(db, views, filters, limit + 1, cursor)
     warnings += [] if everywhere else branches_with_notes_here(home, scopes[0])
+    if query or path or key:
+        home.notebook.usage.mark(hit.note for hit in found[:limit])
     shown = _described(home, scopes, views, found[:limit], hops, LISTED_TEXT, everywhere)
 
     def page(count: int) -> Reply:
@@ -96,6 +114,17 @@ def _scopes(home: Home, repo: str, branch: str | None) -> list[Scope]:
     return [Scope(repository, MAIN, None) for repository in home.repositories.known()]
 
 
+def _on_path(home: Home, scope: Scope, view: View, path: str) -> set[int]:
+    anchoring = home.notebook.anchoring
+    snapshot = anchoring.code(scope, home.time_limit) if anchoring.has_any(scope) else None
+    anchoring.catch_up(view, snapshot)
+    with home.database.read() as db:
+        anchored = anchoring.places(view.repository).files(db)
+        files, name = paths.meant_by(path, snapshot, anchored)
+    ties = anchoring.ties(view, snapshot, files, lambda entity: not name or paths.is_within(entity, name))
+    return {tie.note for tie in ties}
+
+
 def _described(
     home: Home,
     scopes: list[Scope],
@@ -111,8 +140,10 @@ def _described(
             continue
         with home.database.read() as db:
             related = links.related(db, view, [hit.note for hit in own], hops)
+        judged = home.notebook.anchoring.judged(scope, home.time_limit, [hit.note for hit in own])
         for note, score, _ in own:
             described[note.id] = describe(note, scope.repository, most_bytes) | present(
+                **describe_anchors(judged.get(note.number, [])),
                 repo=scope.repository.name if everywhere else None,
                 score=score and round(score, 3),
                 related=[describe_related(other) for other in related.get(note.number, ())] or None,
@@ -137,6 +168,11 @@ def _one_note(home: Home, scope: Scope, view: View, note: Note, hops: int, curso
     start = int(recall.read_cursor(cursor, "text", 1)[0]) if cursor else 0
     shown, events = _whole(home, scope, view, note, hops, WHOLE_TEXT)
     shown |= describe(note, scope.repository, WHOLE_TEXT, start)
+    home.notebook.usage.mark([note])
+    if shown.get("state") == "changed" and not start:
+        (judged,) = home.notebook.anchoring.judged(scope, home.time_limit, [note]).values()
+        diffs = (describe_change(home, scope, anchor).get("diff") for anchor in judged)
+        shown["diff"] = clipped("\n".join(filter(None, diffs)), DIFF_TEXT)
     goes_on = (end := start + len(shown["text"])) < len(note.text)
     history = [] if start else [describe_event(event, EARLIER_TEXT) for event in events]
     return fit(

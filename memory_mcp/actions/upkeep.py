@@ -23,6 +23,7 @@ def promote_to_main(home: Home, note_id: str, repo: str, branch: str | None = No
     with home.database.write() as db:
         note = held(db, scope, note_id)
         copy, warnings = promotion.promote(db, note)
+    home.notebook.relate(copy)
     return reply(replace(scope, key=MAIN), id=copy.id, promoted_from=note.id, warnings=warnings)
 
 

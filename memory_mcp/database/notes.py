@@ -29,6 +29,13 @@ class NotesDatabase(Database):
             self._version(db)
             yield db
 
+    def compact(self) -> bool:
+        """Rewrite the file, so that nothing deleted stays in it. Say whether the log could be emptied too."""
+        with self._lock:
+            db = self._connection = self._connection or self._open()
+            db.execute("VACUUM")
+            return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
     def damaged(self, evidence: object) -> RefusalError:
         if copies := backups.existing(self._home):
             advice = f"then copy the latest backup, {copies[-1]}, to {self.path}."

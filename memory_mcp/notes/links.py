@@ -43,26 +43,17 @@ def target(db: Connection, view: View, name: str, argument: str) -> Note:
     )
 
 
-def add(
-    db: Connection, note: Note, lineage: str, kind: str, strength: float, automatic: bool = False
-) -> None:
-    """Link a note to a lineage. A user's link takes the place of an earlier one of its type."""
-    if lineage == note.lineage:
-        return
-    if not automatic:
+def add_given(db: Connection, view: View, note: Note, links: Iterable[Link]) -> None:
+    """A link replaces an automatic one, and an earlier one of its type. Strength 0 only removes."""
+    for link in links:
+        lineage = target(db, view, link.to, "links").lineage
         db.execute(
             "DELETE FROM note_links WHERE note = ? AND lineage = ? AND (type = ? OR automatic)",
-            (note.number, lineage, kind),
+            (note.number, lineage, link.type),
         )
-    db.execute(
-        "INSERT INTO note_links VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        (note.number, lineage, kind, strength, automatic),
-    )
-
-
-def add_given(db: Connection, view: View, note: Note, links: Iterable[Link]) -> None:
-    for link in links:
-        add(db, note, target(db, view, link.to, "links").lineage, link.type, link.strength)
+        if link.strength and lineage != note.lineage:
+            row = (note.number, lineage, link.type, link.strength)
+            db.execute("INSERT INTO note_links VALUES (?, ?, ?, ?, 0, NULL)", row)
 
 
 def steps_from(db: Connection, view: View, numbers: Iterable[int]) -> list[Step]:

@@ -22,7 +22,7 @@ def move_notes(db: Connection, source: Place, target: Place) -> None:
 
 
 def settle(db: Connection, repository: str, scope: str) -> None:
-    """Make one scope of notes that have come together: each text once, and nothing beside its successor."""
+    """Make one scope of notes that came together: each text and key once, and none beside its successor."""
     together = "+other.repository = n.repository AND +other.scope = n.scope"
     for successor in (
         f"""
@@ -33,6 +33,10 @@ def settle(db: Connection, repository: str, scope: str) -> None:
         f"""
         SELECT other.id FROM notes AS other WHERE other.text_key = n.text_key AND other.text = n.text
         AND {together} AND {kept("other")} AND other.number < n.number ORDER BY other.number
+        """,
+        f"""
+        SELECT other.id FROM notes AS other WHERE other.key = n.key AND {together} AND {live("other")}
+        AND (other.created, other.number) > (n.created, n.number) ORDER BY other.created DESC
         """,
     ):
         db.execute(

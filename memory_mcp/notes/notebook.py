@@ -1,5 +1,6 @@
 """A home's notes, with what this process keeps in memory to search them."""
 
+import time
 from collections.abc import Iterator
 from functools import cached_property, reduce
 from sqlite3 import Connection
@@ -9,13 +10,18 @@ import numpy as np
 
 from memory_mcp.backends.embedder import EmbedderUnavailableError, Vectors
 from memory_mcp.backends.embeddings import Embeddings, Priority
-from memory_mcp.backends.vectors import VectorStore
+from memory_mcp.backends.vectors import VectorStore, text_key
 from memory_mcp.database.notes import NotesDatabase
-from memory_mcp.notes import links, ranking, recall, store, succession
+from memory_mcp.notes import likeness, ranking, recall, store, writing
+from memory_mcp.notes.anchors import accepting
+from memory_mcp.notes.anchors.accepting import Sighting
+from memory_mcp.notes.anchors.anchoring import Anchoring
 from memory_mcp.notes.drafts import Draft
+from memory_mcp.notes.likeness import Neighbour
 from memory_mcp.notes.model import Note
 from memory_mcp.notes.recall import Filters, Found
 from memory_mcp.notes.shelf import Mask, Shelf
+from memory_mcp.notes.usage import Usage
 from memory_mcp.notes.visibility import View
 from memory_mcp.scopes.model import Scope
 from memory_mcp.settings import Settings
@@ -29,8 +35,21 @@ MODEL_SECONDS = 5
 EMBEDDED_AT_ONCE = 32
 
 
+class Prepared(NamedTuple):
+    """A draft, with all that is slow to find out about it. That is done before the database is locked."""
+
+    draft: Draft
+    sighting: Sighting
+    # None if the draft has no text, or the embedder did not answer.
+    vector: Vectors | None
+    warnings: list[str]
+
+
 class Written(NamedTuple):
     note: Note
+    is_new: bool
+    # Notes that it resembles, and does not replace.
+    similar: list[Neighbour]
     warnings: list[str]
 
 
@@ -41,7 +60,8 @@ class Notebook:
         self.settings = settings
         self.database = database
         self.embeddings = embeddings
-        self.codebases = codebases
+        self.anchoring = Anchoring(database, codebases)
+        self.usage = Usage(database)
 
     @cached_property
     def vectors(self) -> VectorStore:
@@ -52,19 +72,48 @@ class Notebook:
         return Shelf(self.vectors)
 
     def close(self) -> None:
-        """Finish what is still to be written."""
+        self.usage.flush()
 
-    def add(self, scope: Scope, draft: Draft) -> Written:
-        warnings = self._embed(draft.content["text"])
-        note_id = store.new_id()
-        note = Note(
-            id=note_id, lineage=note_id, repository=scope.repository.id, scope=scope.key, **draft.content
+    def prepare(self, scope: Scope, time_limit: float | None, draft: Draft) -> Prepared:
+        text = draft.content.get("text", "")
+        sighting = self.anchoring.sight(scope, time_limit, text, draft.anchors)
+        return Prepared(draft, sighting, *(self._embed(text) if text else (None, [])))
+
+    def neighbours(self, db: Connection, repository: str, scope: str, prepared: Prepared) -> list[Neighbour]:
+        """Call this before the transaction has changed anything."""
+        text = prepared.draft.content.get("text")
+        return (
+            likeness.neighbours(db, self.shelf, View(repository, scope), text, prepared.vector)
+            if text
+            else []
         )
+
+    def add(self, view: View, prepared: Prepared) -> Written:
         with self.database.write() as db:
-            store.insert(db, note)
-            links.add_given(db, View.of(scope), note, draft.links)
-            warnings += succession.supersede(db, note, draft.supersedes)
-        return Written(note, warnings)
+            close = self.neighbours(db, view.repository, view.scope, prepared)
+            note, is_new = writing.save(db, view, prepared.draft)
+            return self._tie(db, note, prepared, close)._replace(is_new=is_new)
+
+    def revise(self, db: Connection, note: Note, prepared: Prepared, close: list[Neighbour]) -> Written:
+        draft = prepared.draft
+        rewritten = draft.content.get("text", note.text) != note.text
+        warnings = writing.revise(db, note, draft)
+        if rewritten:
+            likeness.unrelate(db, note)
+        if rewritten or draft.anchors is not None:
+            accepting.detach(db, note, prepared.sighting, draft.anchors is not None, "text" in draft.content)
+        if draft.anchors is not None:
+            store.change(db, note, "anchored", {"anchors": draft.anchors}, revised=time.time())
+        written = self._tie(db, note, prepared, close)
+        return written._replace(warnings=[*warnings, *written.warnings])
+
+    def relate(self, note: Note) -> None:
+        """Link a note that has come into its scope from elsewhere to those that are close to it there."""
+        vector, _ = self._embed(note.text)
+        with self.database.write() as db:
+            close = likeness.neighbours(db, self.shelf, View(note.repository, note.scope), note.text, vector)
+            if store.by_id(db, note.id):
+                likeness.relate(db, note, close, [])
 
     def search(
         self, views: list[View], query: str, filters: Filters, limit: int, cursor: str | None
@@ -88,13 +137,27 @@ class Notebook:
         condition, parameters = filters.sql()
         return allowed & self.shelf.mask(db, condition, **parameters) if condition else allowed
 
-    def _embed(self, text: str) -> list[str]:
+    def _tie(self, db: Connection, note: Note, prepared: Prepared, close: list[Neighbour]) -> Written:
+        accepting.attach(db, note, prepared.sighting)
+        warnings = writing.tie(db, note, prepared.draft)
+        others = store.to_json([other.number for other, _ in close if other.lineage != note.lineage])
+        view = View(note.repository, note.scope)
+        left = {
+            n.number for n in store.visible(db, view, f"n.number IN {store.among('others')}", others=others)
+        }
+        close = [neighbour for neighbour in close if neighbour.note.number in left]
+        likeness.relate(db, note, close, prepared.sighting.places)
+        similar = [neighbour for neighbour in close if neighbour.similarity >= likeness.SIMILAR]
+        return Written(note, False, similar, [*prepared.warnings, *warnings])
+
+    def _embed(self, text: str) -> tuple[Vectors | None, list[str]]:
         try:
-            self.embeddings.embed_now(self.vectors, [text], MODEL_SECONDS)
+            vectors = self.embeddings.embedder.embed([text], "document", MODEL_SECONDS)
         except EmbedderUnavailableError as error:
             self.embeddings.submit(f"note {hash(text)}", self.vectors, iter([text]), Priority.NOTES)
-            return [str(error)]
-        return []
+            return None, [str(error)]
+        self.vectors.put([text_key(text)], vectors)
+        return vectors[0], []
 
     def _embed_missing(self, views: list[View]) -> list[str]:
         """See to notes that have no vector: they were imported, or the index or the model is new."""

@@ -6,9 +6,10 @@ from sqlite3 import Connection
 import msgspec
 
 from memory_mcp.errors import RefusalError
-from memory_mcp.notes import store, succession
+from memory_mcp.notes import likeness, store, succession
+from memory_mcp.notes.anchors import versions
 from memory_mcp.notes.model import Note
-from memory_mcp.notes.visibility import View
+from memory_mcp.notes.visibility import WAITING, View
 from memory_mcp.scopes.model import MAIN
 
 _CONTENT = ("text", "kind", "key", "tags", "metadata")
@@ -16,8 +17,10 @@ _CONTENT = ("text", "kind", "key", "tags", "metadata")
 
 def promote(db: Connection, note: Note) -> tuple[Note, list[str]]:
     """Make or revise main's copy of a note. Return the copy, and warnings."""
-    _require_promotable(note)
     copy = copy_in_main(db, note)
+    if copy and note.scope == WAITING and note.replaced_by == copy.id:
+        return copy, []
+    _require_promotable(note)
     if copy and copy.replaced_by:
         raise RefusalError(
             f"Main's copy of {note.id} was replaced by {copy.replaced_by}. Write a note that supersedes "
@@ -43,6 +46,9 @@ def promote(db: Connection, note: Note) -> tuple[Note, list[str]]:
     succession.add(db, copy, replaced)
     succession.apply(db, copy)
     store.change(db, note, "promoted", {"to": copy.id}, verdict="confirmed", reviewed=time.time())
+    if note.scope == WAITING:
+        # It has no branch to stay on.
+        store.update(db, note, replaced_by=copy.id)
     return copy, warnings
 
 
@@ -87,6 +93,8 @@ def _revise(db: Connection, copy: Note, note: Note) -> None:
         before = {name: getattr(copy, name) for name in differing}
         content = {name: getattr(note, name) for name in (*differing, "revised", "unanchored")}
         pinned = note.pinned or (copy.pinned and "text" not in differing)
+        if "text" in differing:
+            likeness.unrelate(db, copy)
         db.execute("DELETE FROM anchors WHERE note = ?", (copy.number,))
         store.change(
             db,
@@ -104,7 +112,7 @@ def _join(db: Connection, note: Note, twin: Note) -> Note:
     """Make a note one lineage with main's note of the same text."""
     db.execute(
         """
-        INSERT INTO note_links SELECT note, ?, type, strength, automatic FROM note_links
+        INSERT INTO note_links SELECT note, ?, type, strength, automatic, likeness FROM note_links
         WHERE lineage = ? ON CONFLICT DO NOTHING
         """,
         (twin.lineage, note.lineage),
@@ -129,16 +137,9 @@ def _copy_ties(db: Connection, note: Note, copy: Note) -> None:
     numbers = {"note": note.number, "copy": copy.number}
     db.execute(
         """
-        INSERT INTO note_links SELECT :copy, lineage, type, strength, automatic FROM note_links
+        INSERT INTO note_links SELECT :copy, lineage, type, strength, automatic, likeness FROM note_links
         WHERE note = :note ON CONFLICT DO UPDATE SET strength = excluded.strength
         """,
         numbers,
     )
-    columns = "entity, place, named, fingerprint, content, lookalikes"
-    db.execute(
-        f"""
-        INSERT INTO anchors (note, {columns}) SELECT :copy, {columns} FROM anchors
-        WHERE note = :note ORDER BY number ON CONFLICT DO NOTHING
-        """,
-        numbers,
-    )
+    versions.copy(db, note.number, copy.number)

@@ -16,11 +16,13 @@ class Filters:
     tags: list[str] = field(default_factory=list)
     kind: str | None = None
     key: str | None = None
+    # The only notes that may pass, if there is such a list.
+    numbers: list[int] | None = None
 
     @property
     def is_narrow(self) -> bool:
         """Whether so few notes pass that they are a better way in than their scope."""
-        return bool(self.key)
+        return bool(self.key) or self.numbers is not None
 
     def sql(self) -> tuple[str, dict[str, Any]]:
         """Return a condition on the notes `n`, or none, and its parameters."""
@@ -30,6 +32,9 @@ class Filters:
             if value:
                 conditions.append(f"n.{name} = :{name}")
                 parameters[name] = value
+        if self.numbers is not None:
+            conditions.append(f"n.number IN {store.among('numbers')}")
+            parameters["numbers"] = store.to_json(self.numbers)
         return " AND ".join(conditions), parameters
 
 

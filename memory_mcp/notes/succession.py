@@ -108,12 +108,12 @@ def _inherit_links(db: Connection, note: Note, old: Note) -> None:
     db.execute(
         """
         INSERT INTO note_links
-        SELECT :note, lineage, type, strength, 0 FROM note_links
+        SELECT :note, lineage, type, strength, 0, NULL FROM note_links
         WHERE note = :old AND NOT automatic AND lineage != :lineage
         UNION ALL
-        SELECT note, :lineage, type, strength, 0 FROM note_links
+        SELECT note, :lineage, type, strength, 0, NULL FROM note_links
         WHERE lineage = :was AND NOT automatic AND note != :note
-        ON CONFLICT DO NOTHING
+        ON CONFLICT DO UPDATE SET strength = excluded.strength, automatic = 0, likeness = NULL WHERE automatic
         """,
         parameters,
     )

@@ -5,8 +5,10 @@ from sqlite3 import Connection
 
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes import store, succession
+from memory_mcp.notes.anchors import versions
 from memory_mcp.notes.model import DAY, TRASH_DAYS, Note
 from memory_mcp.notes.moves import settle
+from memory_mcp.notes.visibility import kept
 
 _RESTORABLE = "n.trashed > :expiry"
 
@@ -36,7 +38,7 @@ def restore_scope(db: Connection, repository: str, scope: str) -> int:
 
 
 def restore(db: Connection, note: Note, scope: str) -> None:
-    """Take a note out of the trash, and undo its replacement in `scope`."""
+    """Take a note out of the trash, and undo its replacement in `scope`. It takes its key back."""
     if note.trashed or (note.replaced_by and note.scope == scope):
         twin = store.with_text(db, note.repository, note.scope, note.text)
         if twin:
@@ -45,6 +47,11 @@ def restore(db: Connection, note: Note, scope: str) -> None:
         store.change(db, note, "restored", trashed=None, pruned=False)
     if note.replaced_by or note.scope != scope:
         succession.undo(db, note, scope)
+    where = (
+        f"n.key = :key AND +n.repository = :repository AND +n.scope = :scope AND n.id != :id AND {kept('n')}"
+    )
+    for holder in store.select(db, where, key=note.key, repository=note.repository, scope=scope, id=note.id):
+        store.change(db, holder, "edited", {"key": holder.key}, key=None)
 
 
 def contents(db: Connection, repository: str, limit: int) -> list[Note]:
@@ -59,11 +66,7 @@ def is_expired(note: Note) -> bool:
 
 def empty_expired(db: Connection) -> None:
     if db.execute("DELETE FROM notes WHERE trashed <= ?", (_expiry(),)).rowcount:
-        drop_unused_sources(db)
-
-
-def drop_unused_sources(db: Connection) -> None:
-    db.execute("DELETE FROM anchor_sources WHERE fingerprint NOT IN (SELECT fingerprint FROM anchors)")
+        versions.drop_unused_sources(db)
 
 
 def _change_all(db: Connection, where: str, event: str, assignments: str, **parameters: object) -> None:

@@ -68,9 +68,12 @@ CREATE TABLE note_links (
     type TEXT NOT NULL COLLATE NOCASE,
     strength REAL NOT NULL,
     automatic INTEGER NOT NULL,
+    -- Set on an automatic link between notes that a review should look at together.
+    likeness TEXT CHECK (likeness IN ('duplicate', 'conflicting')),
     PRIMARY KEY (note, lineage, type)
 ) WITHOUT ROWID;
 CREATE INDEX note_links_by_lineage ON note_links (lineage);
+CREATE INDEX note_links_to_review ON note_links (likeness, strength) WHERE likeness IS NOT NULL;
 
 CREATE TABLE supersessions (
     note INTEGER NOT NULL REFERENCES notes ON DELETE CASCADE,
@@ -89,12 +92,14 @@ CREATE TABLE anchors (
     place TEXT NOT NULL,
     -- Whether the writer listed it, rather than mentioned it.
     named INTEGER NOT NULL,
+    -- A digest of its source. Empty until there is code to look it up in, and `absent` if its loss was accepted.
     fingerprint TEXT NOT NULL,
     -- The index's key for the whole file. While that is the same, nothing need be compared.
     content TEXT NOT NULL,
-    -- Entities that resembled it even then, and so can't be where it moved to. A JSON list.
+    -- Entities that resembled it even then, and so can't be where it moved to. A JSON list, in which
+    -- `::name` is a symbol of its own file.
     lookalikes TEXT NOT NULL,
-    UNIQUE (note, entity, place, fingerprint)
+    UNIQUE (note, entity, place, fingerprint, content)
 );
 CREATE INDEX anchors_by_place ON anchors (place);
 CREATE INDEX anchors_by_fingerprint ON anchors (fingerprint);

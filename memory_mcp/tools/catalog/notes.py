@@ -2,6 +2,7 @@
 
 from memory_mcp.actions.notes import forget_note, ingest_note
 from memory_mcp.actions.recall import search_memory
+from memory_mcp.actions.revisions import update_note
 from memory_mcp.actions.upkeep import list_stale_scopes, promote_to_main, prune_scope
 from memory_mcp.tools.tool import Tool
 
@@ -21,6 +22,7 @@ TOOLS = [
             "key": "A stable name. Replaces the note that has it. `handoff`: where work stands.",
             "tags": "Labels to filter by.",
             "metadata": "Any JSON to keep with it.",
+            "anchors": "Files or symbols it is about, besides those the text names.",
             "links": "To other notes, by id or key. Default type RELATES_TO; strength 0 to 1.",
             "supersedes": "Ids of notes that this one replaces.",
         },
@@ -38,10 +40,31 @@ TOOLS = [
             "hops": "Links to follow, 0 to 2. Default 2.",
             "tags": "Only notes with all of these.",
             "kind": "Only this kind.",
+            "path": "Only notes on this file, folder or symbol.",
             "key": "Only the note with this key.",
-            "id": "One note whole, with its history.",
+            "id": "One note whole, with its history and what changed in its code.",
             "cursor": "From the last reply, for the next page.",
         },
+    ),
+    Tool(
+        update_note,
+        "Edit, confirm, doubt, move or restore a note. History is kept. Confirming accepts today's code.",
+        {
+            "note_id": _NOTE_ID,
+            "branch": "Must name main to alter a note of main, except to confirm it.",
+            "text": "New text.",
+            "kind": "Empty removes it.",
+            "key": "Empty removes it.",
+            "tags": "Replaces them.",
+            "metadata": "Replaces it.",
+            "anchors": "Replaces them.",
+            "links": "To add. Strength 0 removes one.",
+            "supersedes": "Ids of notes that this one replaces.",
+            "verdict": "Whether it still holds.",
+            "move_to": "A branch, not main.",
+            "restore": "Undo forgetting or superseding.",
+        },
+        effect="adds",
     ),
     Tool(
         forget_note,
