@@ -71,5 +71,7 @@ class Database:
 def make_private_folder(folder: Path) -> None:
     """Create a folder, and any that are missing above it, for this user alone."""
     if not folder.is_dir():
-        make_private_folder(folder.parent)
+        # A Windows drive that does not exist is its own parent.
+        if folder.parent != folder:
+            make_private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)

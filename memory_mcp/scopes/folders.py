@@ -1,6 +1,7 @@
 """From a path to the working tree around it, and the folders that are never read."""
 
 import os
+import sys
 from collections.abc import Iterator
 
 from memory_mcp.errors import RefusalError
@@ -18,7 +19,7 @@ class Folders:
         """Return the real folder that a path names, or that holds the file that it names."""
         if not os.path.exists(path):
             raise RefusalError(f"{path} does not exist. {HOW_TO_NAME}")
-        path = os.path.realpath(path)
+        path = _as_on_disk(os.path.realpath(path))
         if is_within(path, self._memory_home):
             raise RefusalError(f"{path} is memory-mcp's own data, not a project. {HOW_TO_NAME}")
         if is_within(self._user_home, path) or path == os.path.dirname(path):
@@ -50,6 +51,21 @@ class Folders:
             )
         if all(os.path.exists(os.path.join(folder, name)) for name in ("HEAD", "objects", "refs")):
             raise RefusalError(f"{folder} is a bare repository. Pass the path of one of its worktrees.")
+
+
+def _as_on_disk(path: str) -> str:
+    """macOS finds a path in any case, and unlike on Windows `realpath` leaves the case as it was typed."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            spelt = os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).partition(b"\0")[0])
+        finally:
+            os.close(descriptor)
+        if spelt.casefold() == path.casefold():
+            return spelt
+    return path
 
 
 def is_within(path: str, folder: str) -> bool:

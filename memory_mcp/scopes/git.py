@@ -18,6 +18,10 @@ _LOCATION_VARIABLES = (
 )
 _GUARDS = ("core.fsmonitor=false", "log.showSignature=false")
 
+if os.name == "nt":
+    # Otherwise a `git.exe` in the working folder, which may be anybody's repository, comes before the PATH.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
 
 class GitError(RefusalError):
     """Git is missing, or failed."""

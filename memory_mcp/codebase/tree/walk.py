@@ -15,6 +15,8 @@ from memory_mcp.scopes.model import Checkout
 from memory_mcp.text import decode
 
 MAX_FILES = 300_000
+# The reparse tag of a Windows junction, which is a link that `lstat` calls a folder.
+_JUNCTION = 0xA0000003
 
 # Left out even when nothing ignores them, unless git tracks what is in them.
 DEPENDENCY_FOLDERS = frozenset(
@@ -86,9 +88,11 @@ def _list_git(root: Path, prefix: str, listing: Listing) -> None:
                 if not entry.is_dir(follow_symlinks=False) or entry.name == ".git":
                     continue
                 path = join(folder, entry.name)
-                if path in paths and os.path.exists(join(entry.path, ".git")):
+                if path in paths and _is_real_folder(entry.path) and os.path.exists(join(entry.path, ".git")):
                     _list_git(Path(entry.path), f"{prefix}{path}/", listing)
-                elif path not in folders and path not in nested and path not in marked:
+                elif not (path in folders or path in nested or path in marked) and _is_real_folder(
+                    entry.path
+                ):
                     unlisted.append(path)
         unlisted = _not_ignored(root, unlisted)
         level = [path for path in unlisted if path.rpartition("/")[2] not in DEPENDENCY_FOLDERS]
@@ -105,12 +109,17 @@ def _real_folders(root: Path, parents: set[str]) -> set[str]:
             folder = dirname(folder)
     real = {""}
     for folder in sorted(wanted):
-        try:
-            if dirname(folder) in real and stat.S_ISDIR(os.lstat(f"{root}/{folder}").st_mode):
-                real.add(folder)
-        except OSError:
-            continue
+        if dirname(folder) in real and _is_real_folder(f"{root}/{folder}"):
+            real.add(folder)
     return real
+
+
+def _is_real_folder(path: str) -> bool:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    return stat.S_ISDIR(status.st_mode) and getattr(status, "st_reparse_tag", 0) != _JUNCTION
 
 
 def _not_ignored(root: Path, folders: list[str]) -> list[str]:
@@ -138,7 +147,7 @@ def _list_plain(root: Path, listing: Listing) -> None:
             listing.guards.append(prefix + ignore.name)
             rules = rules.plus(prefix, decode(read_bytes(ignore.path)))
         for name, entry in entries.items():
-            is_folder = entry.is_dir(follow_symlinks=False)
+            is_folder = entry.is_dir(follow_symlinks=False) and _is_real_folder(entry.path)
             path = prefix + name
             if name in (".git", ".hg", ".svn") or rules.ignore(path, is_folder):
                 continue
