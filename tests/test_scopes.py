@@ -423,7 +423,7 @@ def test_folder_without_git_is_indexed_first_and_has_only_main(agent, tmp_path):
 def test_link_joins_two_repositories_with_all_their_notes(agent, shop, make_repo):
     fork = make_repo(name="fork")
     for repo in (shop, fork):
-        agent.ingest_note(text=f"From {repo.root.name}.", repo=repo.path, branch="main", key="origin")
+        agent.ingest_note(text=f"From {repo.root.name}.", repo=repo.path, branch="main")
     save(agent, fork.root, "On a branch.", "fix")
 
     assert command("repo", "link", "fork", shop.path).exit_code == 0

@@ -10,8 +10,8 @@ from memory_mcp.codebase.index.store import IndexStore
 from memory_mcp.errors import RefusalError
 from memory_mcp.scopes.folders import Folders, is_within
 from memory_mcp.scopes.gitdir import Worktree
-from memory_mcp.scopes.model import Scope
-from memory_mcp.scopes.repositories import Purpose, Repositories
+from memory_mcp.scopes.model import Purpose, Scope
+from memory_mcp.scopes.repositories import Repositories
 from memory_mcp.settings import Settings
 
 

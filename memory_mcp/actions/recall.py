@@ -22,8 +22,8 @@ from memory_mcp.notes.model import MAX_ENTITY, MAX_TEXT, Event, Note
 from memory_mcp.notes.recall import Filters, Found
 from memory_mcp.notes.visibility import IN_VIEW, View
 from memory_mcp.scopes.branches import branches_at_head
+from memory_mcp.scopes.lookup import UnknownRepositoryError
 from memory_mcp.scopes.model import MAIN, Scope
-from memory_mcp.scopes.repositories import UnknownRepositoryError
 
 EVERY_REPOSITORY = "*"
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 
 from memory_mcp.errors import RefusalError
 from memory_mcp.scopes.gitdir import Worktree, worktree_at
@@ -35,6 +36,12 @@ class Folders:
 
     def worktree_around(self, folder: str) -> Worktree | None:
         return next(filter(None, map(worktree_at, self.upwards(folder))), None)
+
+    def own_worktree(self) -> Worktree | None:
+        """Return the one that this process was started in."""
+        with suppress(OSError):
+            return self.worktree_around(os.getcwd())
+        return None
 
     def require_plain_project(self, folder: str) -> None:
         """Refuse a folder without git that must not be indexed."""

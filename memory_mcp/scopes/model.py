@@ -4,9 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
+from typing import Literal
 
 # The reserved scope of the default branch. Git allows no `:` in a branch name, so none can collide with it.
 MAIN = ":main"
+
+# read:  for notes. There may be no checkout.
+# write: for a new note. The branch must be certain, and main must be named.
+# code:  the scope has a checkout, and it is that of the scope's branch.
+# index: like code, and the folder may be one without git, or a subfolder that becomes an alias.
+Purpose = Literal["read", "write", "code", "index"]
 
 # Carries notes from one (repository id, scope key) to another. With None as the keys, it carries every scope.
 MoveNotes = Callable[[Connection, tuple[str, str | None], tuple[str, str | None]], None]

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from memory_mcp.errors import RefusalError
 from memory_mcp.scopes.folders import HOW_TO_NAME
 from memory_mcp.scopes.gitdir import HEADS
 
 MAX_NAME_LENGTH = 255
+_MAX_LISTED = 30
 
 # The rules of git-check-ref-format. They also keep a branch's name from leading out of `.git/refs`.
 _NOT_A_BRANCH = r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^/|[/.]$|^(HEAD|@|)$"
@@ -36,3 +38,9 @@ def branch_name(text: str) -> str:
     if len(name) > MAX_NAME_LENGTH or re.search(_NOT_A_BRANCH, name):
         raise RefusalError(f"{text[:80]!r} is not a branch name. Pass `branch` as `git branch` lists it.")
     return name
+
+
+def listed(items: Iterable[str]) -> str:
+    items = list(items)
+    more = f" and {len(items) - _MAX_LISTED} more" if len(items) > _MAX_LISTED else ""
+    return ", ".join(items[:_MAX_LISTED]) + more
