@@ -86,7 +86,8 @@ def changed_files(db: Connection, note: Reminder, root: Path) -> list[str]:
     changed = (
         accepted[-1][0]
         for accepted in versions.values()
-        if not any(content.endswith(digests[file]) for file, content in accepted)
+        # With no content, the code has yet to be looked up, or its loss was accepted.
+        if accepted[-1][1] and not any(content.endswith(digests[file]) for file, content in accepted)
     )
     return list(dict.fromkeys(changed))
 

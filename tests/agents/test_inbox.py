@@ -12,7 +12,7 @@ import pytest
 from memory_mcp.notes.harvest.transcripts import claude_slug
 from tests.agents.test_hooks import hook
 from tests.services.support import http_agent, http_server
-from tests.support import ToolError
+from tests.support import ToolError, command
 
 SECRET = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 
@@ -221,3 +221,22 @@ def test_a_server_that_others_reach_keeps_its_users_conversations_to_itself(desk
 
     assert [item["text"] for item in page["items"]] == ["For all"]
     assert "no transcripts" in page["warnings"][0]
+
+
+def test_memory_files_are_imported_once_and_wait_for_review(desk, shop):
+    append(claude_path(shop.root, "memory/MEMORY.md"), b"# Memory\n- [Money](money.md) - cents\n")
+    append(
+        claude_path(shop.root, "memory/money.md"), b"---\r\nname: money\r\n---\r\n\r\nMoney is in cents.\r\n"
+    )
+    assert [item["text"] for item in desk.read_inbox()["items"]] == ["Money is in cents."]
+
+    def imported():
+        return json.loads(command("inbox", "--import-memory", "--repo", shop.path, "--json").output)[
+            "imported"
+        ]
+
+    (note,) = imported()
+    assert imported() == desk.read_inbox()["items"] == []
+    assert desk.notes() == desk.notes(branch="main") == []
+    desk.promote(note["id"])
+    assert desk.texts(branch="main") == ["Money is in cents."]
