@@ -7,16 +7,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from memory_mcp.database.sqlite import make_private_folder
+from memory_mcp.database.sqlite import UnsoundError, make_private_folder
 
 DAYS_KEPT = 7
 _UNFINISHED = "unfinished.db"
-
-
-class UnsoundCopyError(sqlite3.DatabaseError):
-    """The database could be copied, but the copy shows that it is damaged."""
-
-    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
 
 
 def folder(home: Path) -> Path:
@@ -90,7 +84,7 @@ def _copy(db: sqlite3.Connection, target: Path) -> None:
         db.execute("VACUUM INTO ?", (str(unfinished),))
         with closing(sqlite3.connect(unfinished)) as copy:
             if (verdict := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise UnsoundCopyError(verdict)
+                raise UnsoundError(verdict)
         with unfinished.open("rb+") as file:
             os.fsync(file.fileno())
         unfinished.replace(target)

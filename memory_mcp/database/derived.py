@@ -1,17 +1,36 @@
 """Databases whose content can be made again, and so may vanish or be thrown away."""
 
 import sqlite3
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from memory_mcp.database.sqlite import Database
-
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+from memory_mcp.database.sqlite import Database, UnsoundError, is_damage
 
 
 class DiscardedError(sqlite3.DatabaseError):
     """Derived data was damaged or went missing during a call. The same call will make it again."""
+
+
+def sealed(row: Sequence[Any]) -> tuple[Any, ...]:
+    """Add a checksum to a row. SQLite notices damage to its own structures, but not inside a value."""
+    return (*row, _checksum(row))
+
+
+def unsealed(row: Sequence[Any]) -> Sequence[Any]:
+    """Return a row without its checksum. Call this inside the transaction, which a wrong one discards."""
+    if row[-1] != _checksum(row[:-1]):
+        raise UnsoundError("A row's checksum is wrong.")
+    return row[:-1]
+
+
+def _checksum(row: Sequence[Any]) -> int:
+    checksum = 0
+    for value in row:
+        checksum = zlib.crc32(value if isinstance(value, bytes) else str(value).encode(), checksum)
+    return checksum
 
 
 class DerivedDatabase(Database):
@@ -20,6 +39,7 @@ class DerivedDatabase(Database):
     def __init__(self, path: Path, schema: str) -> None:
         super().__init__(path)
         self._schema = schema
+        self._version = zlib.crc32(schema.encode()) >> 1
         self._inode: int | None = None
 
     def generation(self) -> int:
@@ -33,13 +53,16 @@ class DerivedDatabase(Database):
 
     def _prepare(self, db: sqlite3.Connection) -> None:
         db.execute("PRAGMA synchronous = NORMAL")
-        if not db.execute("PRAGMA user_version").fetchone()[0]:
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version and version != self._version:
+            raise UnsoundError("Its tables are not those expected.")
+        if not version:
             # The first number is random so that a file made again is never taken for the old one.
             db.executescript(f"""
                 BEGIN IMMEDIATE;
                 {self._schema}
                 CREATE TABLE IF NOT EXISTS generation AS SELECT random() / 2 AS number;
-                PRAGMA user_version = 1;
+                PRAGMA user_version = {self._version};
                 COMMIT;
             """)
         self._inode = self._inode_on_disk()
@@ -53,8 +76,8 @@ class DerivedDatabase(Database):
             try:
                 with super()._transaction(begin) as db:
                     yield db
-            except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGED:
+            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                if not is_damage(error):
                     raise
                 self.close()
                 for suffix in ("-wal", "-shm", ""):

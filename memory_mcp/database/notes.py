@@ -1,12 +1,13 @@
 """The notes database: the only precious data, backed up daily and migrated in ordered steps."""
 
 import sqlite3
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memory_mcp.database import backups
-from memory_mcp.database.sqlite import Database
+from memory_mcp.database.sqlite import Database, is_damage
 from memory_mcp.errors import RefusalError
 
 # A released step never changes: add another.
@@ -42,8 +43,8 @@ class NotesDatabase(Database):
         else:
             advice = "to start afresh. There is no backup, but `.recover` in sqlite3 may save notes from it."
         return RefusalError(
-            f"{self.path} is damaged ({evidence}), and has been left as it is. Close every client, and move "
-            f"it and any notes.db-wal and notes.db-shm to another folder, {advice}"
+            f"{self.path} is damaged ({evidence!s:.100}), and has been left as it is. Close every "
+            f"client, and move it and any notes.db-wal and notes.db-shm to another folder, {advice}"
         )
 
     @contextmanager
@@ -54,8 +55,8 @@ class NotesDatabase(Database):
                     self._back_up()
                 with super()._transaction(begin) as db:
                     yield db
-        except sqlite3.DatabaseError as error:
-            if _is_damage(error):
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            if is_damage(error):
                 raise self.damaged(error) from error
             raise
 
@@ -78,6 +79,11 @@ class NotesDatabase(Database):
         # SQLite would take a file that a crash has emptied for a new one.
         if self.path.exists() and not self.path.stat().st_size and backups.existing(self._home):
             raise self.damaged("it is empty")
+        if not self.path.exists():
+            # The user may have made the folder, to put `.env` in it. One like /tmp is not ours to close.
+            with suppress(OSError):
+                if not (mode := self._home.stat().st_mode) & stat.S_ISVTX:
+                    self._home.chmod(mode & 0o700)
         return super()._open()
 
     def _prepare(self, db: sqlite3.Connection) -> None:
@@ -106,7 +112,3 @@ class NotesDatabase(Database):
                 f"{len(MIGRATIONS)}. Upgrade memory-mcp and restart it. Nothing was changed."
             )
         return version
-
-
-def _is_damage(error: sqlite3.DatabaseError) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

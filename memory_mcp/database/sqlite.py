@@ -68,6 +68,22 @@ class Database:
         return db
 
 
+def is_damage(error: Exception) -> bool:
+    if isinstance(error, UnicodeDecodeError):
+        # SQLite's message quotes the damaged part, so Python could not even read the message.
+        return error.object.startswith(b"malformed database")
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "Could not decode to UTF-8" in str(
+        error
+    )
+
+
+class UnsoundError(sqlite3.DatabaseError):
+    """Damage that a check has found."""
+
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+
+
 def make_private_folder(folder: Path) -> None:
     """Create a folder, and any that are missing above it, for this user alone."""
     if not folder.is_dir():

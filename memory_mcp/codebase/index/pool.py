@@ -95,14 +95,15 @@ class ParserPool:
             worker.stop()
         self._threads.shutdown()
 
-    def _parse_batch(self, batch: Sequence[Task]) -> "list[tuple[Task, Blob | str]]":
+    def _parse_batch(self, batch: Sequence[Task], again: bool = False) -> "list[tuple[Task, Blob | str]]":
         worker = self._take()
         try:
             blobs = worker.parse(batch)
         except _WorkerDiedError:
-            if len(batch) == 1 and not self._closed:
+            # A file is blamed only the second time, since a worker may be killed from outside.
+            if again and not self._closed:
                 return [(batch[0], "parser_failed")]
-            return [result for task in batch for result in self._parse_batch([task])]
+            return [result for task in batch for result in self._parse_batch([task], again=True)]
         finally:
             self._give_back(worker)
         return [(task, blob or "unreadable") for task, blob in zip(batch, blobs, strict=True)]
