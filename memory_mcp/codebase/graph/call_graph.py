@@ -2,9 +2,12 @@
 
 import re
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from memory_mcp.codebase.graph.import_graph import ImportGraph
 from memory_mcp.codebase.graph.model import CALLS, EXTENDS, IMPORTS, USES, Edge, Evidence, split_id, symbol_id
@@ -12,12 +15,12 @@ from memory_mcp.codebase.graph.resolve.guesses import Doubt, Guesses
 from memory_mcp.codebase.graph.resolve.library import is_distinctive
 from memory_mcp.codebase.graph.resolve.overrides import Overrides
 from memory_mcp.codebase.graph.resolve.resolver import Resolver
-from memory_mcp.codebase.graph.resolve.values import UNBOUND, Own, Value
+from memory_mcp.codebase.graph.resolve.values import UNBOUND, Own
+from memory_mcp.codebase.imports.rule import Rule
 from memory_mcp.codebase.syntax.facts import BASE, CALL, CALLABLE_KINDS, DEFAULT, EVERYTHING, VALUE, Reference
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
     """A call whose receiver is unknown."""
 
     source: str
@@ -31,16 +34,36 @@ class Usage:
     unresolved: list[Site]
 
 
+class _Alias(NamedTuple):
+    """Another name that a file gives to whatever has some name."""
+
+    name: str
+    path: str
+    # Whether other files can use it.
+    travels: bool
+    # What it stands for, if it is a variable and no import.
+    value: Own | None = None
+
+
+@dataclass
+class _Uses:
+    # By target.
+    edges: defaultdict[str, list[Edge]] = field(default_factory=lambda: defaultdict(list))
+    unresolved: list[tuple[Site, Doubt]] = field(default_factory=list)
+    aliases: list[_Alias] = field(default_factory=list)
+
+
 class CallGraph:
-    def __init__(self, imports: ImportGraph) -> None:
+    def __init__(self, imports: ImportGraph, earlier: "CallGraph | None") -> None:
         self._imports, self._modules = imports, imports.modules
         self._snapshot = imports.modules.snapshot
-        self._resolver = Resolver(imports.modules)
+        self._resolver: Resolver = Resolver(imports.modules, earlier._resolver if earlier else None)
         self._overrides = Overrides(self._resolver)
         self._guesses = Guesses(self._resolver, self._overrides)
         self._lock = threading.Lock()
         self._usages: dict[str, Usage] = {}
-        self._named: dict[tuple[str, str], tuple[list[Edge], list[tuple[Site, Doubt]]]] = {}
+        self._lineages: dict[Own, list[Own]] = {}
+        self._resolved: dict[tuple[Rule, str, str], _Uses] = {}
 
     def outgoing(self, node_id: str) -> list[Edge]:
         """Return the edges from a symbol, or from the code of a file that is outside every symbol."""
@@ -71,7 +94,7 @@ class CallGraph:
     def overriders(self, node_id: str) -> list[str]:
         with self._lock:
             method = self._resolver.symbol(*split_id(node_id))
-            return [other.id for other in self._overrides.below(method)] if method else []
+            return [other.id for other in self._overrides.below(method, self._heirs)] if method else []
 
     def dangling(self, gone: str) -> list[Edge]:
         """Return the uses that may have meant a symbol which no longer exists, and now mean nothing."""
@@ -106,90 +129,91 @@ class CallGraph:
         return PurePosixPath(path).parent == place.parent or place.stem in words or place.parent.name in words
 
     def _usage(self, target: Own) -> Usage:
-        edges: list[Edge] = []
-        unresolved: list[Site] = []
-        doubts = [doubt for doubt in Doubt if self._guesses.may_reach(doubt, target)]
-        for path, name in self._spellings(target):
-            found, unknown = self._uses_of(path, name)
-            edges += (edge for edge in found if edge.target == target.id)
-            if name == target.short_name:
-                unresolved += (site for site, doubt in unknown if doubt in doubts)
         # A constructor is called by the name of its class, or of an heir that has none of its own.
-        for kind in self._made_by(target):
-            edges += (edge for edge in self._candidates(kind) if edge.target == target.id)
-        return Usage(_distinct(edges), unresolved)
+        owner = self._overrides.owner(target) if self._overrides.is_constructor(target) else None
+        kinds = [owner, *self._heirs(owner)] if owner else []
+        made = [kind for kind in kinds if self._overrides.constructor(kind) == target]
+        found = (uses for meant in (target, *made) for uses in self._uses_of(meant))
+        edges = [edge for uses in found for edge in uses.edges[target.id]]
+        doubts = [doubt for doubt in Doubt if self._guesses.may_reach(doubt, target)]
+        unresolved = self._uses(self._modules.rule(target.path), target.short_name).unresolved
+        return Usage(_distinct(edges), [site for site, doubt in unresolved if doubt in doubts])
 
-    def _candidates(self, target: Own) -> list[Edge]:
-        return [edge for path, name in self._spellings(target) for edge in self._uses_of(path, name)[0]]
+    def _heirs(self, kind: Own) -> list[Own]:
+        """Return all the types that inherit from one."""
+        if kind not in self._lineages:
+            pending, seen = [kind], {kind}
+            for base in pending:
+                edges = (edge for uses in self._uses_of(base) for edge in uses.edges[base.id])
+                heirs = (self._resolver.symbol(*split_id(e.source)) for e in edges if e.type == EXTENDS)
+                new = [heir for heir in dict.fromkeys(heirs) if heir and heir not in seen]
+                seen.update(new)
+                pending += new
+            self._lineages[kind] = pending[1:]
+        return self._lineages[kind]
 
-    def _made_by(self, method: Own) -> list[Own]:
-        owner = self._overrides.owner(method) if self._overrides.is_constructor(method) else None
-        kinds = [owner] if owner else []
-        for kind in kinds:
-            for edge in self._candidates(kind):
-                is_heir = edge.type == EXTENDS and edge.target == kind.id
-                heir = self._resolver.symbol(*split_id(edge.source)) if is_heir else None
-                if heir and heir not in kinds and self._overrides.constructor(heir) == method:
-                    kinds.append(heir)
-        return kinds
-
-    def _spellings(self, target: Own) -> Iterator[tuple[str, str]]:
-        """Yield each file that may refer to a symbol, with each name that it may use for it."""
+    def _uses_of(self, target: Own) -> Iterator[_Uses]:
+        """Yield the uses of each name that a symbol may go by."""
         rule = self._modules.rule(target.path)
-        pending = [
-            (path, target.short_name) for path in (target.path, *self._snapshot.mentioning(target.short_name))
-        ]
+        # Each name, with the one file in which it holds, or with none if it may hold in any.
+        pending = [(target.short_name, "")]
+        if target.short_name not in self._resolver.scope(target.path).facts.references:
+            # Its own file may still export it under another name.
+            pending.append((target.short_name, target.path))
         if not target.is_callable:
-            pending += [
-                (path, name) for path, _ in self._resolver.types.parts(target) for name in rule.class_names
-            ]
+            pending += product(rule.class_names, [path for path, _ in self._resolver.types.parts(target)])
         if not target.is_callable or target.short_name in rule.constructors or rule.bare_calls:
             # A bare `super(...)` is in a file that defines the same method, or that names the class.
-            heirs = self._snapshot.defining(target.short_name) if target.is_callable else []
-            pending += [
-                (path, name) for path in (*heirs, *(p for p, _ in pending)) for name in rule.super_names
-            ]
+            find = self._snapshot.defining if target.is_callable else self._snapshot.mentioning
+            heirs = set(find(target.short_name))
+            for name in rule.super_names:
+                pending += ((name, path) for path in self._snapshot.mentioning(name) if path in heirs)
         seen = set()
-        for path, name in pending:
-            if (path, name) in seen or self._modules.rule(path) is not rule:
+        for name, where in pending:
+            if (name, where) in seen:
                 continue
-            seen.add((path, name))
-            yield path, name
-            for alias, is_local in self._aliases(path, name, target):
-                users = (
-                    self._imports.importers(path) if alias == DEFAULT else self._snapshot.mentioning(alias)
-                )
-                pending += [(user, alias) for user in (path, *(() if is_local else users))]
+            seen.add((name, where))
+            yield (uses := self._uses(rule, name, where))
+            for alias in uses.aliases:
+                if alias.value and not _is(alias.value, target):
+                    continue
+                if alias.name == DEFAULT:
+                    pending += product([DEFAULT], (alias.path, *self._imports.importers(alias.path)))
+                else:
+                    pending += [(alias.name, alias.path), *[(alias.name, "")] * alias.travels]
 
-    def _aliases(self, path: str, name: str, target: Own) -> Iterator[tuple[str, bool]]:
-        """Yield the other names that a file gives to a symbol, and whether each stays in that file."""
+    def _uses(self, rule: Rule, name: str, where: str = "") -> _Uses:
+        """Resolve each use of a name in one file, or else in all that mention it."""
+        if (rule, name, where) not in self._resolved:
+            uses = _Uses()
+            for path in [where] if where else self._snapshot.mentioning(name):
+                if self._modules.rule(path) is not rule:
+                    continue
+                uses.aliases += self._aliases(path, name)
+                for use in self._resolver.scope(path).facts.references.get(name, ()):
+                    if isinstance(found := self._edges(path, name, use), Doubt):
+                        uses.unresolved.append((Site(self._source(path, use), use.line), found))
+                        continue
+                    for edge in found:
+                        uses.edges[edge.target].append(edge)
+            self._resolved[rule, name, where] = uses
+        return self._resolved[rule, name, where]
+
+    def _aliases(self, path: str, name: str) -> Iterator[_Alias]:
         scope, rule = self._resolver.scope(path), self._modules.rule(path)
-        if path == target.path and name == DEFAULT:
-            yield DEFAULT, False
+        if name == DEFAULT and scope.declared(DEFAULT):
+            yield _Alias(DEFAULT, path, True)
         for entry in scope.facts.header.imports:
             if entry.alias and (entry.name or DEFAULT) == name:
-                yield entry.alias, not rule.is_passed_on(entry)
+                yield _Alias(entry.alias, path, rule.is_passed_on(entry))
             elif name == DEFAULT and entry.exported and entry.name in (DEFAULT, EVERYTHING):
-                yield DEFAULT, False
-        for alias, variable in scope.renamings(name):
-            if alias != name and _is(
-                self._resolver.expressions.evaluate(variable.value, path, variable.at), target
-            ):
+                yield _Alias(DEFAULT, path, True)
+        for alias, variable in scope.renamings.get(name, ()):
+            value = self._resolver.expressions.evaluate(variable.value, path, variable.at)
+            if isinstance(value, Own) and value.is_symbol:
                 around = scope.symbol_around(scope.block_at(variable.at))
-                in_function = around is not None and around.kind in CALLABLE_KINDS
-                yield alias, in_function and not variable.receiver and alias != DEFAULT
-
-    def _uses_of(self, path: str, name: str) -> tuple[list[Edge], list[tuple[Site, Doubt]]]:
-        """Return the edges that a name makes in a file, and its unresolved calls."""
-        if (path, name) not in self._named:
-            edges, unknown = [], []
-            for use in self._resolver.scope(path).facts.references.get(name, ()):
-                if isinstance(found := self._edges(path, name, use), Doubt):
-                    unknown.append((Site(self._source(path, use), use.line), found))
-                else:
-                    edges += found
-            self._named[path, name] = (edges, unknown)
-        return self._named[path, name]
+                is_local = around is not None and around.kind in CALLABLE_KINDS and not variable.receiver
+                yield _Alias(alias, path, not is_local, value)
 
     def _edges(self, path: str, name: str, use: Reference) -> list[Edge] | Doubt:
         """Return the edges that one reference makes, or why a call stays unresolved."""
@@ -232,13 +256,8 @@ class CallGraph:
         return symbol_id(path, symbol.name) if symbol else path
 
 
-def _is(value: Value, target: Own) -> bool:
-    return (
-        isinstance(value, Own)
-        and value.is_symbol
-        and value.name == target.name
-        and (target.path in (value.path, *value.twins))
-    )
+def _is(value: Own, target: Own) -> bool:
+    return value.name == target.name and target.path in (value.path, *value.twins)
 
 
 def _distinct(edges: Iterable[Edge]) -> list[Edge]:

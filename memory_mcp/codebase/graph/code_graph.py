@@ -32,7 +32,7 @@ class CodeGraph:
         self.entities = Entities(snapshot)
         self._imports: ImportGraph = ImportGraph(snapshot, earlier._imports if earlier else None)
         self.modules = self._imports.modules
-        self.calls = CallGraph(self._imports)
+        self.calls: CallGraph = CallGraph(self._imports, earlier.calls if earlier else None)
 
     def imports(self, path: str) -> tuple[str, ...]:
         return self._imports.imports(path)

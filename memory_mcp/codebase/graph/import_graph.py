@@ -6,17 +6,14 @@ from functools import cached_property
 from math import log2
 
 from memory_mcp.codebase.graph.linking import linked_files
+from memory_mcp.codebase.graph.relinking import stale_files
 from memory_mcp.codebase.imports.modules import Modules
 from memory_mcp.codebase.imports.rule import Module, Package
 from memory_mcp.codebase.roles import is_test
 from memory_mcp.codebase.snapshot import Snapshot
-from memory_mcp.codebase.syntax.facts import EVERYTHING, Header
 
 # A file with more neighbours than this says little about any one of them.
 _HUB = 60
-
-# The old and the new header of each file whose header an edit changed.
-_Changes = dict[str, tuple[Header, Header]]
 
 
 class ImportGraph:
@@ -27,19 +24,22 @@ class ImportGraph:
 
     def __init__(self, snapshot: Snapshot, earlier: "ImportGraph | None") -> None:
         self._snapshot = snapshot
-        changes = earlier._changes_in(snapshot) if earlier else None
-        if changes is None:
-            earlier = None
-        self.modules: Modules = Modules(snapshot, earlier.modules if earlier else None, changes or ())
+        self.modules: Modules = Modules(snapshot, earlier.modules if earlier else None)
         self._imports: dict[str, tuple[str, ...]] = {}
         self._near: dict[str, list[str]] = {}
         self._targets: dict[str, tuple[Module, ...]] = {}
         if earlier and "_sources" in vars(earlier):
-            self._inherit(earlier, changes or {})
+            stale = stale_files(earlier.modules, self.modules)
+            if stale is not None:
+                self._inherit(earlier, stale)
 
     def imports(self, path: str) -> tuple[str, ...]:
         if path not in self._imports:
-            self._imports[path] = linked_files(self.modules, path)
+            # Outside whole packages, a file's targets are its imports.
+            known = None if self.modules.rule(path).whole_packages else self._targets.get(path)
+            self._imports[path] = (
+                linked_files(self.modules, path) if known is None else tuple(map(str, known))
+            )
         return self._imports[path]
 
     def importers(self, path: str) -> list[str]:
@@ -106,55 +106,14 @@ class ImportGraph:
             return self.imports(path)
         return tuple({place[0]: None for place in self.modules.places(path).values() if place})
 
-    def _changes_in(self, snapshot: Snapshot) -> _Changes | None:
-        """Return how a later snapshot differs, or None if any link at all may differ."""
-        before, after = self._snapshot.files, snapshot.files
-        if before.keys() != after.keys():
-            return None
-        changes = {}
-        for path in (path for path, key in after.items() if before[path] != key):
-            old, new = self._snapshot.header(path), snapshot.header(path)
-            if path in self.modules.layout.manifests or old.packages != new.packages:
-                return None
-            if self._passed_on_whole(path, old) != self._passed_on_whole(path, new):
-                return None
-            if old != new:
-                changes[path] = (old, new)
-        return changes
-
-    def _passed_on_whole(self, path: str, header: Header) -> list[str]:
-        rule = self.modules.rule(path)
-        return [
-            entry.module for entry in header.imports if entry.name == EVERYTHING and rule.is_passed_on(entry)
-        ]
-
-    def _inherit(self, earlier: "ImportGraph", changes: _Changes) -> None:
-        sources = dict(earlier._sources)
-        self._targets, self._imports = dict(earlier._targets), dict(earlier._imports)
-        for path in self._affected(changes):
-            self._imports.pop(path, None)
-            old, self._targets[path] = self._targets[path], self._link(path)
-            for target in set(old).symmetric_difference(self._targets[path]):
+    def _inherit(self, earlier: "ImportGraph", stale: set[str]) -> None:
+        sources, self._targets = dict(earlier._sources), dict(earlier._targets)
+        for path in stale:
+            old = self._targets.pop(path, ())
+            if path in self._snapshot.files:
+                self._targets[path] = self._link(path)
+            for target in set(old).symmetric_difference(self._targets.get(path, ())):
                 sources[target] = tuple(sorted({path}.symmetric_difference(sources.get(target, ()))))
                 if not sources[target]:
                     del sources[target]
         self._sources = sources
-
-    def _affected(self, changes: _Changes) -> set[str]:
-        """Return the changed files, and those that mention a name which now leads elsewhere."""
-        seen: set[str] = set()
-        for path, (old, new) in changes.items():
-            rule = self.modules.rule(path)
-            seen |= set(old.defines.split()) ^ set(new.defines.split())
-            # Their order counts as well: the first import that binds a name is the one followed.
-            differing = set(enumerate(old.imports)) ^ set(enumerate(new.imports))
-            seen |= {rule.binding(path, entry)[0] for _, entry in differing if rule.is_passed_on(entry)}
-        affected, names = set(changes), list(seen)
-        for name in names:
-            for path in self._snapshot.mentioning(name):
-                affected.add(path)
-                # A name may travel on under an alias.
-                aliases = {entry.alias for entry in self.modules.header(path).imports if entry.name == name}
-                names += aliases - seen
-                seen |= aliases
-        return affected

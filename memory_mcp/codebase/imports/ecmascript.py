@@ -24,6 +24,7 @@ class _Options(NamedTuple):
 
 class EcmaScript(Rule):
     languages = ("javascript", "typescript", "tsx")
+    landmarks = ("index", "jsconfig", "package", "src", "tsconfig")
     constructors = ("constructor",)
     shared_globals = True
 

@@ -1,7 +1,6 @@
 """Go: a package is a folder, found through the checkout's `go.mod` files."""
 
 import re
-from collections import Counter
 from functools import cached_property
 
 from memory_mcp.codebase.imports.layout import Layout, folder_of, join, name_of, nearest, upwards
@@ -15,6 +14,7 @@ _LIKELY_NAME = re.compile(r"(\w+)(?:[./]v\d+|[.-]go)?$")
 
 class Go(Rule):
     languages = ("go",)
+    landmarks = ("go",)
     whole_packages = True
     self_names = ()
     super_names = ()
@@ -29,12 +29,9 @@ class Go(Rule):
 
     def locate(self, path: str, module: str) -> Place | None:
         for folder in self._candidates(path, module):
-            sizes = Counter(
-                {p: len(files) for p, files in self._in(folder).items() if not p.name.endswith(" tests")}
-            )
-            sizes.pop(Package(f"{folder}/main"), None)
-            if sizes:
-                return sizes.most_common(1)[0][0], ()
+            if packages := [p for p in self._in(folder) if not p.name.endswith((" tests", "/main"))]:
+                # Files that the build ignores may declare other packages.
+                return min(packages, key=lambda p: (name_of(p.name) not in name_of(module), p.name)), ()
         return None
 
     def outlook(self, path: str, module: str = "") -> str:
@@ -88,8 +85,8 @@ class Go(Rule):
 
     def _candidates(self, path: str, module: str) -> list[str]:
         folders = [join(self.outlook(path), "vendor", module)]
-        for prefix in upwards(module):
-            manifests = nearest(join(self.outlook(path), "go.mod"), self._modules.get(prefix, []))
+        for prefix in filter(self._modules.__contains__, upwards(module)):
+            manifests = nearest(join(self.outlook(path), "go.mod"), self._modules[prefix])
             folders += [
                 join(folder_of(manifest), module[len(prefix) :].lstrip("/")) for manifest in manifests
             ]

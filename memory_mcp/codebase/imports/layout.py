@@ -20,13 +20,17 @@ _LAST_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
 class Layout:
     """It outlives a snapshot for as long as edits leave the paths, manifests and packages as they were."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, earlier: "Layout | None") -> None:
         self.snapshot = snapshot
         self.paths = snapshot.files.keys()
-        # The files whose text a rule has read.
-        self.manifests: set[str] = set()
+        # The text of each file that a rule has read. Links may outlive a layout, so this is handed down.
+        self.manifests: dict[str, str] = {}
         # Those of them that do not parse, and why.
         self.broken: dict[str, str] = {}
+        for path, text in earlier.manifests.copy().items() if earlier else ():
+            if earlier and earlier.snapshot.files.get(path) == snapshot.files.get(path):
+                self.manifests[path] = text
+                self.broken |= {path: earlier.broken[path]} if path in earlier.broken else {}
 
     def header(self, path: str) -> Header:
         return self.snapshot.header(path)
@@ -34,8 +38,9 @@ class Layout:
     def text(self, path: str) -> str:
         if path not in self.paths:
             return ""
-        self.manifests.add(path)
-        return self.snapshot.text(path)
+        if path not in self.manifests:
+            self.manifests[path] = self.snapshot.text(path)
+        return self.manifests[path]
 
     def json(self, path: str) -> dict[str, Any]:
         """Return a manifest, which may have comments and trailing commas. A broken one is empty."""
@@ -64,21 +69,17 @@ class Layout:
         return next((path for path in candidates if path in self.paths), None)
 
     def written_in(self, languages: tuple[str, ...]) -> list[str]:
-        return [path for path, language in self.languages.items() if language in languages]
-
-    @cached_property
-    def languages(self) -> dict[str, str]:
-        return {path: language_of(path) for path in self.paths}
+        return [path for path in self.paths if language_of(path) in languages]
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:
         """Every folder, with the files directly in it."""
         folders: dict[str, list[str]] = {}
         for path in self.paths:
-            folders.setdefault(folder_of(path), []).append(path)
+            folders.setdefault(path.rpartition("/")[0], []).append(path)
         for folder in list(folders):
-            for outer in upwards(folder):
-                folders.setdefault(outer, [])
+            while folder and (folder := folder_of(folder)) not in folders:
+                folders[folder] = []
         return folders
 
     @cached_property

@@ -1,6 +1,5 @@
 """Follow a name through imports, re-exports and packages to the file that defines it. Headers suffice."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from memory_mcp.codebase.imports.layout import Layout
@@ -34,30 +33,52 @@ class _Names(NamedTuple):
 
 
 class Modules:
-    def __init__(self, snapshot: Snapshot, earlier: "Modules | None", changed: Iterable[str]) -> None:
-        """`earlier` is given only if its layout still holds, with the files whose headers have changed."""
+    def __init__(self, snapshot: Snapshot, earlier: "Modules | None") -> None:
         self.snapshot = snapshot
-        self.layout: Layout = earlier.layout if earlier else Layout(snapshot)
-        self.layout.snapshot = snapshot
-        self._rules: dict[str, Rule] = earlier._rules if earlier else rules_for(self.layout)
-        self._places: dict[tuple[Rule, str, str], Place | None] = earlier._places if earlier else {}
-        self._no_rule = Rule(self.layout)
+        # The paths that are new, gone or edited since `earlier`.
+        differing = earlier.snapshot.files.items() ^ snapshot.files.items() if earlier else ()
+        self.changed = {path for path, _ in differing}
         self._headers: dict[str, Header] = dict(earlier._headers) if earlier else {}
+        for path in self.changed:
+            self._headers.pop(path, None)
+        kept = (
+            earlier if earlier and all(self._leaves_layout(path, earlier) for path in self.changed) else None
+        )
+        self.layout: Layout = kept.layout if kept else Layout(snapshot, earlier.layout if earlier else None)
+        self.layout.snapshot = snapshot
+        self._rules: dict[str, Rule] = kept._rules if kept else rules_for(self.layout)
+        self._rule_of: dict[str, Rule] = kept._rule_of if kept else {}
+        self._places: dict[tuple[Rule, str, str], Place | None] = kept._places if kept else {}
+        self._tables: dict[tuple[Rule, Package], dict[str, tuple[str, ...]]] = (
+            dict(kept._tables) if kept else {}
+        )
         self._used: dict[str, frozenset[str]] = {}
         self._defined: dict[str, frozenset[str]] = {}
-        self._tables: dict[tuple[Rule, Package], dict[str, tuple[str, ...]]] = (
-            dict(earlier._tables) if earlier else {}
-        )
         self._names: dict[tuple[str, bool], _Names] = {}
         self._wildcards: dict[str, list[Target]] = {}
         self._members: dict[tuple[Rule, Module, str], list[Target]] = {}
-        for path in changed:
-            self._headers.pop(path, None)
+        for path in self.changed if kept else ():
             for package in self.rule(path).packages_of(path):
                 self._tables.pop((self.rule(path), package), None)
 
+    def _leaves_layout(self, path: str, earlier: "Modules") -> bool:
+        if path not in self.snapshot.files or path not in earlier.snapshot.files:
+            return False
+        old, new = earlier.header(path), self.header(path)
+        # C#'s global usings hold for other files too.
+        shared = [[entry for entry in header.imports if entry.exported] for header in (old, new)]
+        return (
+            old.packages == new.packages and shared[0] == shared[1] and path not in earlier.layout.manifests
+        )
+
+    @property
+    def landmarks(self) -> set[str]:
+        return {stem for rule in self._rules.values() for stem in rule.landmarks}
+
     def rule(self, path: str) -> Rule:
-        return self._rules.get(self.layout.languages.get(path) or language_of(path), self._no_rule)
+        if path not in self._rule_of:
+            self._rule_of[path] = self._rules.get(language_of(path)) or self._rules[""]
+        return self._rule_of[path]
 
     def header(self, path: str) -> Header:
         if path not in self._headers:

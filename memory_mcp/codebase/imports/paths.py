@@ -106,6 +106,7 @@ class Swift(Global):
 
 class Lua(ByPath):
     languages = ("lua",)
+    landmarks = ("init",)
     shared_globals = True
     self_names = ("self",)
     super_names = ()

@@ -13,6 +13,7 @@ _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 
 class Python(Rule):
     languages = ("python",)
+    landmarks = ("__init__", "pyproject", "setup")
     self_names = ("self", "cls")
     class_names = ("cls",)
     constructors = ("__init__", "__new__")

@@ -13,4 +13,6 @@ _RULES = (Bash, C, CSharp, EcmaScript, Elixir, Go, Haskell, Jvm, Lua, Php, Pytho
 
 
 def rules_for(layout: Layout) -> dict[str, Rule]:
-    return {language: rule for rule in (kind(layout) for kind in _RULES) for language in rule.languages}
+    """The rule under the empty name serves any other language."""
+    rules = (kind(layout) for kind in (Rule, *_RULES))
+    return {language: rule for rule in rules for language in rule.languages or [""]}

@@ -24,6 +24,8 @@ class Rule:
 
     # Languages whose files can use each other.
     languages: ClassVar[tuple[str, ...]] = ()
+    # Files with these stems change where imports lead that do not spell them.
+    landmarks: ClassVar[tuple[str, ...]] = ()
     # Whether every import is of a whole package.
     whole_packages: ClassVar[bool] = False
     # What a method calls its own object, and its base class.

@@ -12,6 +12,7 @@ _CRATE_FOLDERS = ("tests", "examples", "benches", "bin")
 
 class Rust(Rule):
     languages = ("rust",)
+    landmarks = ("Cargo", "build", "lib", "main", "mod")
     self_names = ("self", "Self")
     class_names = ("Self",)
     super_names = ()

@@ -35,7 +35,8 @@ class Dependents:
         yield from calls.incoming(node_id).edges
         for base in calls.overridden(node_id):
             # A call of the base's method may arrive here.
-            callers = (e for e in calls.incoming(base).edges if e.source not in calls.overriders(base))
+            heirs = set(calls.overriders(base))
+            callers = (edge for edge in calls.incoming(base).edges if edge.source not in heirs)
             yield from (edge._replace(target=node_id, evidence="name") for edge in callers)
         path, name = split_id(node_id)
         outer, _, short = name.rpartition(".")

@@ -1,6 +1,6 @@
 """What a bare name means at some place: through blocks, the class around it, and imports."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from memory_mcp.codebase.graph.resolve.part import Part
 from memory_mcp.codebase.graph.resolve.scope import FILE, FileScope
@@ -30,9 +30,9 @@ class Names(Part):
                 return Above(own) if isinstance(own, Own) else None
             return replace(own, instance=False) if isinstance(own, Own) and name in rule.class_names else own
         variables = {} if called and rule.separate_variables else scope.variables(name)
-        chain, comes_later = scope.outwards(scope.block_at(at)), False
+        chain, declared, comes_later = scope.outwards(scope.block_at(at)), scope.declared(name), False
         for index in chain[:-1]:
-            block, symbol = scope.blocks[index], scope.declared.get((index, name))
+            block, symbol = scope.blocks[index], declared.get(index)
             if name == "super" and self._is_module(scope, index):
                 return path
             if symbol and symbol.kind == "method" and not block.holder and not rule.implicit_self:
@@ -90,7 +90,7 @@ class Names(Part):
 
     def _top_level(self, path: str, name: str, at: int = -1) -> Value:
         scope = self._scope(path)
-        if symbol := scope.declared.get((FILE, name)):
+        if symbol := scope.declared(name).get(FILE):
             return Own(path, symbol.name, symbol.kind)
         variables = [v for v in scope.variables(name).get(FILE, ()) if not v.at <= at < v.until]
         if variables and name not in self._modules.names(path, local=True).bound:

@@ -1,13 +1,14 @@
 """How methods relate across types: which overrides which, and which constructs a class."""
 
+from collections.abc import Callable, Iterable
+
 from memory_mcp.codebase.graph.resolve.resolver import Resolver
-from memory_mcp.codebase.graph.resolve.values import Own
+from memory_mcp.codebase.graph.resolve.values import Own, Value
 
 
 class Overrides:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver, self._modules = resolver, resolver.modules
-        self._below: dict[Own, list[Own]] = {}
 
     def owner(self, method: Own) -> Own | None:
         index = self._resolver.scope(method.path).holders.get(method.name.rpartition(".")[0])
@@ -27,26 +28,27 @@ class Overrides:
 
     def above(self, method: Own) -> list[Own]:
         """Return the methods that a method overrides or implements."""
-        if not method.is_callable or self.is_constructor(method) or not (owner := self.owner(method)):
+        if not (owner := self._owner_if_virtual(method)):
             return []
         if self._modules.rule(method.path).structural:
             return [other for other in self._namesakes(method) if self._implements(owner, other)]
-        types = self._resolver.types
-        parts = (
-            part for base in types.ancestry(owner)[1:] if isinstance(base, Own) for part in types.parts(base)
-        )
-        found = (self._resolver.symbol(path, f"{holder}.{method.short_name}") for path, holder in parts)
-        return list(filter(None, found))
+        return self._declared_in(self._resolver.types.ancestry(owner)[1:], method.short_name)
 
-    def below(self, method: Own) -> list[Own]:
-        if method not in self._below:
-            others = self._namesakes(method) if method.is_callable and not self.is_constructor(method) else []
-            if self._modules.rule(method.path).structural:
-                found = [o for o in others if (owner := self.owner(o)) and self._implements(owner, method)]
-            else:
-                found = [other for other in others if method in self.above(other)]
-            self._below[method] = found
-        return self._below[method]
+    def below(self, method: Own, heirs: Callable[[Own], list[Own]]) -> list[Own]:
+        """Return the methods that override or implement a method."""
+        if not (owner := self._owner_if_virtual(method)):
+            return []
+        if not self._modules.rule(method.path).structural:
+            return self._declared_in(heirs(owner), method.short_name)
+        others = self._namesakes(method) if owner.kind == "interface" else []
+        return [other for other in others if (kind := self.owner(other)) and self._implements(kind, method)]
+
+    def _owner_if_virtual(self, method: Own) -> Own | None:
+        return self.owner(method) if method.is_callable and not self.is_constructor(method) else None
+
+    def _declared_in(self, kinds: Iterable[Value], name: str) -> list[Own]:
+        parts = (part for kind in kinds if isinstance(kind, Own) for part in self._resolver.types.parts(kind))
+        return list(filter(None, (self._resolver.symbol(path, f"{holder}.{name}") for path, holder in parts)))
 
     def _method(self, kind: Own, name: str) -> Own | None:
         found = self._resolver.members.inherited(self._resolver.types.ancestry(kind), name, called=True)

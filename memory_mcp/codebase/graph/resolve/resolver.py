@@ -10,22 +10,28 @@ from memory_mcp.codebase.graph.resolve.values import Own, Value
 from memory_mcp.codebase.imports.modules import Modules
 from memory_mcp.codebase.syntax.facts import BASE, CALL, MENTION, Reference
 
+_MAX_SCOPES = 4096
+
 
 class Resolver:
     """It serves one snapshot, and one thread at a time."""
 
-    def __init__(self, modules: Modules) -> None:
+    def __init__(self, modules: Modules, earlier: "Resolver | None") -> None:
         self.modules = modules
         self._snapshot = modules.snapshot
-        self._scopes: dict[str, FileScope] = {}
+        # By content, so they outlive edits to other files.
+        self._scopes: dict[bytes, FileScope] = dict(earlier._scopes) if earlier else {}
         self.memo = Memo()
         self.names, self.expressions = Names(self), Expressions(self)
         self.types, self.members = Types(self), Members(self)
 
     def scope(self, path: str) -> FileScope:
-        if path not in self._scopes:
-            self._scopes[path] = FileScope(self._snapshot.facts(path))
-        return self._scopes[path]
+        key = self._snapshot.files[path]
+        if key not in self._scopes:
+            if len(self._scopes) >= _MAX_SCOPES:
+                self._scopes.clear()
+            self._scopes[key] = FileScope(self._snapshot.facts(path))
+        return self._scopes[key]
 
     def symbol(self, path: str, name: str) -> Own | None:
         symbols = self.scope(path).named.get(name)

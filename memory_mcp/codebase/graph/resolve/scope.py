@@ -59,10 +59,11 @@ class FileScope:
     def variables(self, name: str) -> dict[int, list[Variable]]:
         """Return the variables of a name, by the block that they are declared in."""
         if name not in self._variables:
-            found = self._variables.setdefault(name, {})
+            found: dict[int, list[Variable]] = {}
             for variable in self.facts.variables.get(name, ()):
                 if not variable.receiver:
                     found.setdefault(self.block_at(variable.at), []).append(variable)
+            self._variables[name] = found
         return self._variables[name]
 
     def fields(self, holder: str, name: str, self_names: tuple[str, ...]) -> list[Variable]:
@@ -84,14 +85,17 @@ class FileScope:
             named.setdefault(symbol.name, []).append(symbol)
         return named
 
+    def declared(self, name: str) -> dict[int, Symbol]:
+        """Return the symbol that a bare name means in each block that declares one."""
+        symbols = reversed(self._by_short_name.get(name, ()))
+        return {self.blocks[s.block].parent: s for s in symbols if s.block >= 0 and not self._has_owner(s)}
+
     @cached_property
-    def declared(self) -> dict[tuple[int, str], Symbol]:
-        """The symbol that a bare name means in a block."""
-        return {
-            (self.blocks[symbol.block].parent, symbol.short_name): symbol
-            for symbol in reversed(self.facts.symbols)
-            if symbol.block >= 0 and not self._has_owner(symbol)
-        }
+    def _by_short_name(self) -> dict[str, list[Symbol]]:
+        named: dict[str, list[Symbol]] = {}
+        for symbol in self.facts.symbols:
+            named.setdefault(symbol.name.rpartition(".")[2], []).append(symbol)
+        return named
 
     @cached_property
     def holders(self) -> dict[str, int]:
@@ -119,21 +123,24 @@ class FileScope:
                 made.setdefault(symbol.name if symbol else "", []).append((name, use))
         return made
 
-    def renamings(self, name: str) -> list[tuple[str, Variable]]:
-        """Return the variables that are set to plainly `name` or `something.name`."""
-        return [
-            (alias, variable)
-            for alias, variables in self.facts.variables.items()
-            for variable in variables
-            if variable.value.endswith(name) and (m := _PLAIN_NAME.fullmatch(variable.value)) and m[1] == name
-        ]
+    @cached_property
+    def renamings(self) -> dict[str, list[tuple[str, Variable]]]:
+        """For each name, the other variables that are set to plainly `name` or `something.name`."""
+        found: dict[str, list[tuple[str, Variable]]] = {}
+        for alias, variables in self.facts.variables.items():
+            for variable in variables:
+                match = variable.value[-1:] not in ")]}" and _PLAIN_NAME.fullmatch(variable.value)
+                if match and match[1] != alias:
+                    found.setdefault(match[1], []).append((alias, variable))
+        return found
 
     def _has_owner(self, symbol: Symbol) -> bool:
         """Say whether a symbol is declared as `Owner.name`, away from its owner."""
-        owner = symbol.name.rpartition(".")[0]
+        owner, outer = symbol.name.rpartition(".")[0], self.blocks[symbol.block].parent
         if not owner or symbol.name in self.facts.header.packages:
             return False
-        outer = self.blocks[symbol.block].parent
+        if outer != FILE and self.blocks[outer].holder == owner:
+            return False
         while outer != FILE and not self.blocks[outer].holder and not self.symbol_of(outer):
             outer = self.blocks[outer].parent
         around = self.symbol_of(outer)

@@ -1,7 +1,8 @@
 """Types: the one that a text names, the files that make it up, and what it inherits from."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from memory_mcp.codebase.graph.resolve import library
 from memory_mcp.codebase.graph.resolve.notation import TypeName, types_of

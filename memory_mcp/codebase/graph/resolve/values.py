@@ -1,14 +1,14 @@
 """What an expression can be known to be. None stands for a value of which nothing is known."""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from memory_mcp.codebase.graph.model import symbol_id
 from memory_mcp.codebase.imports.rule import Module
 from memory_mcp.codebase.syntax.facts import CALLABLE_KINDS
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
+class Written(Struct, frozen=True, gc=False):
     """A type as it is written at some place. It is looked up only if it is needed."""
 
     text: str
@@ -16,8 +16,7 @@ class Written:
     at: int
 
 
-@dataclass(frozen=True, slots=True)
-class Own:
+class Own(Struct, frozen=True, gc=False):
     """A symbol of the checkout, an instance of one, or an object that has members but is no symbol."""
 
     path: str
@@ -27,9 +26,9 @@ class Own:
     instance: bool = False
     arguments: tuple[Written, ...] = ()
     # Other files that define it as well, as for other platforms.
-    twins: tuple[str, ...] = field(default=(), compare=False)
+    twins: tuple[str, ...] = ()
     # Whether it is what a method calls its own object, which may be of any heir.
-    is_self: bool = field(default=False, compare=False)
+    is_self: bool = False
 
     @property
     def id(self) -> str:
@@ -48,8 +47,7 @@ class Own:
         return not self.instance and self.kind != OBJECT
 
 
-@dataclass(frozen=True, slots=True)
-class Foreign:
+class Foreign(Struct, frozen=True, gc=False):
     """Something that is certainly not defined in the checkout."""
 
     name: str = ""
@@ -57,15 +55,13 @@ class Foreign:
     arguments: tuple[Written, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Above:
+class Above(Struct, frozen=True, gc=False):
     """What `super` means inside a type."""
 
     type: Own
 
 
-@dataclass(frozen=True, slots=True)
-class Returning:
+class Returning(Struct, frozen=True, gc=False):
     """A library's method whose result is known."""
 
     value: "Value"
