@@ -26,7 +26,8 @@ def say(text: object = "", **style: Any) -> None:
 def show(reply: Reply, as_json: bool, render: Callable[[Reply], None]) -> None:
     """Print a reply as JSON, or through `render` with its warnings on standard error."""
     if as_json:
-        click.echo(to_json(reply))
+        # JSON itself escapes only the first 32 controls.
+        click.echo(_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", to_json(reply).decode()).encode())
         return
     render(reply)
     for warning in reply.get("warnings", ()):
