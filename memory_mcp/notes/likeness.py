@@ -54,7 +54,7 @@ def neighbours(
 
 
 def relate(db: Connection, note: Note, close: list[Neighbour], places: list[str]) -> None:
-    """Link a note to those that are close to it, and to the latest on the same code."""
+    """Link a note to those that are close to it, and to the latest on the same code, unless someone has."""
     rows = [(n.note.lineage, n.similarity, _likeness(note.text, n.note.text, n.similarity)) for n in close]
     for place in places[:_MOST_ON_SAME_CODE]:
         sharing = db.execute(
@@ -70,9 +70,13 @@ def relate(db: Connection, note: Note, close: list[Neighbour], places: list[str]
         INSERT INTO note_links (note, lineage, type, strength, automatic, likeness)
         SELECT ?1, ?3, ?2, ?4, 1, ?5
         WHERE NOT EXISTS (SELECT 1 FROM note_links WHERE note = ?1 AND lineage = ?3)
+        AND NOT EXISTS (
+            SELECT 1 FROM notes AS other CROSS JOIN note_links ON note = other.number
+            WHERE other.lineage = ?3 AND note_links.lineage = ?6 AND NOT automatic
+        )
         """,
         [
-            (note.number, RELATES_TO, lineage, round(strength, 3), kind)
+            (note.number, RELATES_TO, lineage, round(strength, 3), kind, note.lineage)
             for lineage, strength, kind in rows
             if lineage != note.lineage
         ],

@@ -52,6 +52,14 @@ def add_given(db: Connection, view: View, note: Note, links: Iterable[Link]) -> 
             (note.number, lineage, link.type),
         )
         if link.strength and lineage != note.lineage:
+            # Whoever links two notes has seen both, so a review need not offer them as a pair.
+            db.execute(
+                """
+                UPDATE note_links SET likeness = NULL WHERE lineage = ? AND likeness IS NOT NULL
+                AND note IN (SELECT number FROM notes WHERE lineage = ?)
+                """,
+                (note.lineage, lineage),
+            )
             row = (note.number, lineage, link.type, link.strength)
             db.execute("INSERT INTO note_links VALUES (?, ?, ?, ?, 0, NULL)", row)
 

@@ -1,15 +1,22 @@
 """How many notes each branch has, and when it was last written to."""
 
+import math
 import time
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from memory_mcp.notes.model import DAY, HANDOFF
-from memory_mcp.notes.visibility import WAITING, kept
+from memory_mcp.notes.visibility import WAITING, kept, live
 from memory_mcp.scopes.model import MAIN
 
 # `main` or `master` may be a long-lived branch even where it is not the default one.
 NEVER_PRUNED = (MAIN, WAITING, "main", "master")
+
+# The condition that a row of `notes` called `n` is on offer once its branch ends. Some only track the work.
+UNREVIEWED = f"""(
+    {live("n")} AND n.reviewed IS NULL AND n.verdict IS NOT 'doubted' AND n.key IS NOT '{HANDOFF}'
+    AND coalesce(n.kind, '') NOT IN ('handoff', 'progress', 'scratch', 'status', 'wip')
+)"""
 
 
 class Activity(NamedTuple):
@@ -39,13 +46,13 @@ def activity(db: Connection, repository: str, scope: str | None = None) -> list[
     return [Activity(*row) for row in rows]
 
 
-def unreviewed(db: Connection, repository: str) -> dict[str, int]:
+def unreviewed(db: Connection, repository: str, before: float = math.inf) -> dict[str, int]:
     """Count each scope's notes that might last, and that nobody has promoted or marked as reviewed."""
     rows = db.execute(
         f"""
-        SELECT scope, count(*) FROM notes AS n
-        WHERE repository = ? AND {kept("n")} AND reviewed IS NULL AND key IS NOT ? GROUP BY scope
+        SELECT scope, count(*) FROM notes AS n INDEXED BY notes_by_age
+        WHERE repository = ? AND scope != ? AND created < ? AND {UNREVIEWED} GROUP BY scope
         """,
-        (repository, HANDOFF),
+        (repository, MAIN, before),
     )
     return dict(rows.fetchall())

@@ -1,7 +1,9 @@
-"""`memory-mcp note ...`"""
+"""`memory-mcp note`, and its commands that write and read."""
 
+import json
 import sys
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -11,8 +13,31 @@ from memory_mcp.cli.options import branch_option, json_option, open_home, repo_o
 from memory_mcp.cli.output import say, show, styled
 from memory_mcp.text import decode
 
-_id_argument = click.argument("note_id")
-_main_option = click.option("--branch", help="Must name main to change a note of main.")
+id_argument = click.argument("note_id")
+
+
+def _json_object(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    try:
+        value = text and json.loads(text)
+    except ValueError as error:
+        raise click.BadParameter(f"it is not JSON: {error}.") from error
+    if text is not None and not isinstance(value, dict):
+        raise click.BadParameter("""it must be an object, such as '{"ticket": 42}'.""")
+    return value
+
+
+def label_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--supersedes", multiple=True, metavar="ID", help="A note that this one replaces."),
+        click.option("--link", "links", multiple=True, metavar="[TYPE=]NOTE", help="Link to an id or key."),
+        click.option("--anchor", "anchors", multiple=True, help="A file or symbol that it is about."),
+        click.option("--metadata", callback=_json_object, metavar="JSON", help="An object to keep with it."),
+        click.option("--tag", "tags", multiple=True, help="May be repeated."),
+        click.option("--key", help="A stable name. Replaces the note that has it."),
+        click.option("--kind", help="decision, gotcha, convention, procedure, person, ..."),
+    ):
+        command = option(command)
+    return command
 
 
 @click.group()
@@ -25,11 +50,7 @@ def note() -> None:
 @repo_option
 @click.option("--branch", help="Default: the branch checked out. Main must be named.")
 @click.option("--source", default="user", show_default=True, help="Who says so.")
-@click.option("--kind", help="decision, gotcha, convention, procedure, person, ...")
-@click.option("--key", help="A stable name. Replaces the note that has it.")
-@click.option("--tag", "tags", multiple=True, help="May be repeated.")
-@click.option("--link", "links", multiple=True, metavar="[TYPE=]NOTE", help="Link to a note's id or key.")
-@click.option("--supersedes", multiple=True, metavar="ID", help="A note that this one replaces.")
+@label_options
 @json_option
 def add(text: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Save a note. With - as TEXT, read it from standard input."""
@@ -37,7 +58,7 @@ def add(text: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
 
     home = open_home()
     home.embeddings.embedder.warm_up()
-    show(ingest_note(home, _text(" ".join(text)), **_lists(arguments)), as_json, _show_saved)
+    show(ingest_note(home, text_of(text), **given(arguments)), as_json, _show_saved)
 
 
 @note.command()
@@ -48,6 +69,7 @@ def add(text: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
 @click.option("--limit", "-n", default=10, show_default=True)
 @click.option("--tag", "tags", multiple=True, help="Only notes with this tag. May be repeated.")
 @click.option("--kind", help="Only this kind.")
+@click.option("--path", help="Only notes on this file, folder or symbol.")
 @click.option("--key", help="Only the note with this key.")
 @click.option("--cursor", help="Go on from an earlier page.")
 @json_option
@@ -55,12 +77,12 @@ def search(query: tuple[str, ...], no_main: bool, as_json: bool, **arguments: An
     """Find notes by words and meaning. With no QUERY, list the newest. --repo '*' reads every main."""
     from memory_mcp.actions.recall import search_memory
 
-    reply = search_memory(open_home(), query=" ".join(query), include_main=not no_main, **_lists(arguments))
+    reply = search_memory(open_home(), query=" ".join(query), include_main=not no_main, **given(arguments))
     show(reply, as_json, _show_notes)
 
 
 @note.command("show")
-@_id_argument
+@id_argument
 @repo_option
 @json_option
 def show_note(note_id: str, repo: str, as_json: bool) -> None:
@@ -70,28 +92,11 @@ def show_note(note_id: str, repo: str, as_json: bool) -> None:
     show(read_note(open_home(), note_id, repo), as_json, _show_notes)
 
 
-@note.command()
-@_id_argument
-@repo_option
-@_main_option
-@json_option
-def forget(as_json: bool, **arguments: Any) -> None:
-    """Move a note to the trash."""
-    from memory_mcp.actions.notes import forget_note
-
-    def render(reply: Reply) -> None:
-        say(
-            f"Forgot {reply['id']}. `memory-mcp restore` can bring it back until {reply['restorable_until']}."
-        )
-
-    show(forget_note(open_home(), **arguments), as_json, render)
+def text_of(words: tuple[str, ...]) -> str:
+    return decode(sys.stdin.buffer.read()) if words == ("-",) else " ".join(words)
 
 
-def _text(text: str) -> str:
-    return decode(sys.stdin.buffer.read()) if text == "-" else text
-
-
-def _lists(arguments: dict[str, Any]) -> dict[str, Any]:
+def given(arguments: dict[str, Any]) -> dict[str, Any]:
     """Return repeated options as actions take them: a list, or None where there was none."""
     from memory_mcp.notes.model import RELATES_TO, Link
 
@@ -102,8 +107,20 @@ def _lists(arguments: dict[str, Any]) -> dict[str, Any]:
     return arguments | lists
 
 
+def say_written(reply: Reply) -> None:
+    if "anchors" in reply:
+        say(f"About: {', '.join(reply['anchors'])}")
+    if "redacted" in reply:
+        say(f"Redacted: {', '.join(reply['redacted'])}", fg="yellow")
+    for other in reply.get("similar", ()):
+        say(f"Similar to {other['id']}: {other['text']}")
+
+
 def _show_saved(reply: Reply) -> None:
-    say(f"Saved {reply['id']} in {reply['repo']} on {reply['branch']}.")
+    done = "Already saved as" if "existing" in reply else "Saved"
+    place = "to wait for promotion" if "waiting" in reply else f"on {reply['branch']}"
+    say(f"{done} {reply['id']} in {reply['repo']} {place}.")
+    say_written(reply)
 
 
 def _show_notes(reply: Reply) -> None:
@@ -124,6 +141,11 @@ def _show_note(shown: Reply) -> None:
     ]
     click.echo(f"{styled(shown['id'], fg='cyan')}  {styled('  '.join(filter(None, facts)), dim=True)}")
     say(textwrap.indent(shown["text"] + "…" * ("truncated" in shown), "  "))
+    if "anchors" in shown:
+        state = shown.get("state", "not checked")
+        say(
+            f"  about {', '.join(shown['anchors'])} ({state})", fg="green" if state == "current" else "yellow"
+        )
     for other in shown.get("related", ()):
         arrow = {"out": "->", "in": "<-"}.get(other.get("direction"), "--")
         say(f"  {arrow} {other['type']} {other['id']}: {other['text']}", dim=True)

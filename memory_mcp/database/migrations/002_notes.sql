@@ -48,6 +48,7 @@ CREATE INDEX notes_by_kind ON notes (kind) WHERE kind IS NOT NULL;
 CREATE INDEX notes_by_key ON notes (key) WHERE key IS NOT NULL;
 CREATE INDEX notes_in_trash ON notes (trashed) WHERE trashed IS NOT NULL;
 CREATE INDEX notes_unanchored ON notes (repository, scope) WHERE unanchored;
+CREATE INDEX notes_suspect ON notes (repository) WHERE suspect;
 
 -- `notes.tags` again, without case, for look-up.
 CREATE TABLE note_tags (
@@ -101,7 +102,7 @@ CREATE TABLE anchors (
     lookalikes TEXT NOT NULL,
     UNIQUE (note, entity, place, fingerprint, content)
 );
-CREATE INDEX anchors_by_place ON anchors (place);
+CREATE INDEX anchors_by_place ON anchors (place, number, note);
 CREATE INDEX anchors_by_fingerprint ON anchors (fingerprint);
 
 -- The source behind a fingerprint, compressed, and held once however many notes accept it.

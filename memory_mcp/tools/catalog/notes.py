@@ -1,7 +1,9 @@
 """The tools for notes."""
 
+from memory_mcp.actions.briefing import get_briefing
 from memory_mcp.actions.notes import forget_note, ingest_note
 from memory_mcp.actions.recall import search_memory
+from memory_mcp.actions.review import review_notes
 from memory_mcp.actions.revisions import update_note
 from memory_mcp.actions.upkeep import list_stale_scopes, promote_to_main, prune_scope
 from memory_mcp.tools.tool import Tool
@@ -77,6 +79,18 @@ TOOLS = [
         "Copy a branch's note to main, which every branch reads. For what stays true after the merge.",
         {"note_id": _NOTE_ID},
         effect="adds",
+    ),
+    Tool(
+        get_briefing,
+        "What to know on starting work here: the hand-off, main's key notes, this branch's latest, notes on "
+        "the files it changes, and ended branches to review. Call it first.",
+        {},
+    ),
+    Tool(
+        review_notes,
+        "Count notes and list those needing a decision: to promote from merged or deleted branches, on "
+        "changed code, duplicate, conflicting, suspect, fading, and clusters on one entity.",
+        {},
     ),
     Tool(
         list_stale_scopes,
