@@ -1,13 +1,28 @@
 """Failures of the machine, put into words that name the next step."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from memory_mcp.database.derived import DiscardedError
 from memory_mcp.errors import RefusalError
 
+T = TypeVar("T")
+
+_ATTEMPTS = 6
 _ADVICE = "Check that the disk has room and that MEMORY_MCP_HOME is writable, then try again."
+
+
+def persevering(action: Callable[[], T]) -> T:
+    """Run an action again if derived data was damaged, or another process rebuilt it meanwhile.
+
+    That is safe for a write too: saving, changing or promoting a note twice is the same as doing it once.
+    """
+    for _ in range(_ATTEMPTS - 1):
+        with suppress(DiscardedError):
+            return action()
+    return action()
 
 
 @contextmanager

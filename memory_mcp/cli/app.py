@@ -5,23 +5,28 @@ import io
 import logging
 import pkgutil
 import sys
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
 
-from memory_mcp.actions.failures import explained
+from memory_mcp.actions.failures import explained, persevering
 from memory_mcp.cli import commands
 from memory_mcp.cli.output import printable
 from memory_mcp.errors import RefusalError
 
 
 class _App(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        run = partial(super().main, args, *more, **options)
         try:
             with explained():
-                return super().invoke(ctx)
+                # Standard input can't be read twice.
+                return run() if "-" in (args or sys.argv) else persevering(run)
         except RefusalError as error:
-            raise click.ClickException(printable(str(error))) from error
+            click.ClickException(printable(str(error))).show()
+            sys.exit(1)
 
 
 @click.group(cls=_App, context_settings={"help_option_names": ["-h", "--help"]})

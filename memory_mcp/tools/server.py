@@ -12,10 +12,9 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from memory_mcp.actions.failures import explained
+from memory_mcp.actions.failures import explained, persevering
 from memory_mcp.actions.home import Home
 from memory_mcp.actions.replies import to_json
-from memory_mcp.database.derived import DiscardedError
 from memory_mcp.errors import RefusalError
 from memory_mcp.tools import catalog
 from memory_mcp.tools.instructions import INSTRUCTIONS
@@ -73,13 +72,7 @@ def _call(home: Home, name: str, arguments: Mapping[str, Any]) -> tuple[str, boo
             raise RefusalError(f"There is no tool {name[:80]!r}. The tools are: {', '.join(TOOLS)}.")
         bound = tool.bind(arguments)
         with explained():
-            try:
-                reply = tool.action(home, **bound)
-            except DiscardedError:
-                if tool.effect != "reads":
-                    raise
-                reply = tool.action(home, **bound)
-            return to_json(reply).decode(), False
+            return to_json(persevering(lambda: tool.action(home, **bound))).decode(), False
     except RefusalError as error:
         return str(error), True
     except Exception as error:
