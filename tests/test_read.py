@@ -105,3 +105,54 @@ def test_only_indexed_files_are_read(agent, shop, entity):
 def test_the_command_prints_source_and_outlines(shop):
     assert command("read", "Due", "--repo", shop.path).output.startswith("tax.go:2-4\nfunc (t *Tax)")
     assert "  4-6    def total(self) -> int\n" in command("read", "cart.py", "--repo", shop.path).output
+
+
+def test_lines_are_read_as_hits_and_stack_traces_name_them(agent, make_repo):
+    repo = make_repo({"src/a.py": "RATE = 1\n\n\ndef due():\n    return RATE\n"})
+
+    def read(entity):
+        reply = agent.read_code(repo=repo.path, entity=entity)
+        return reply.get("symbol"), reply["start"], reply["end"]
+
+    assert read("a.py:5") == read("src/a.py:5:12") == read("a.py#L4") == ("due", 4, 5)
+    assert read("a.py:5-90") == (None, 5, 5)
+    assert read("a.py:1") == (None, 1, 5)
+    for entity in ("a.py:6", "a.py:4-2"):
+        with pytest.raises(ToolError, match="has 5 lines"):
+            read(entity)
+
+
+def test_a_build_does_not_make_its_source_ambiguous(agent, make_repo):
+    source = "function mergeAll() {}"
+    repo = make_repo({"dist/all.js": source, "lib/merge.js": source, "index.d.ts": f"declare {source}"})
+
+    assert agent.read_code(repo=repo.path, entity="mergeAll")["file"] == "lib/merge.js"
+    with pytest.raises(ToolError, match=r"not found.*Alike: lib/merge.js::mergeAll\.$"):
+        agent.read_code(repo=repo.path, entity="merge_all")
+
+
+def test_the_command_takes_a_path_from_the_working_folder(make_repo, monkeypatch):
+    repo = make_repo({"a/tax.py": "def due(): pass", "b/tax.py": "def owed(): pass"})
+    monkeypatch.chdir(repo.root / "a")
+
+    assert "def due()" in command("read", "./tax.py").output
+    assert "def owed()" in command("read", "../b/tax.py::owed").output
+
+
+def test_notes_come_with_the_code_and_with_a_change_to_it(agent, make_repo):
+    repo = make_repo({"tax.py": "def due(): pass\n", "cart.py": "import tax\ndef total(): tax.due()\n"})
+
+    def note(text, anchor, branch="main"):
+        return agent.ingest_note(repo=repo.path, branch=branch, text=text, anchors=[anchor])["id"]
+
+    on_due, on_total = note("Rounds half up.", "tax.py::due"), note("Is cached.", "cart.py::total")
+    note("Is being rewritten.", "tax.py::due", branch="other")
+    assert [n["id"] for n in agent.read_code(repo=repo.path, entity="due")["notes"]] == [on_due]
+
+    repo.write({"tax.py": "def owed(x): return x + 1\n"})
+
+    notes = agent.get_impact(repo=repo.path)["notes"]
+    assert [(n["id"], n["state"], n["about"]) for n in notes] == [
+        (on_due, "missing", "tax.py::due"),
+        (on_total, "current", "cart.py::total"),
+    ]

@@ -1,7 +1,6 @@
 """What a change touches."""
 
-from contextlib import closing
-
+from memory_mcp.actions.code_notes import notes_on
 from memory_mcp.actions.graph import (
     MAX_ENTITY_CHARACTERS,
     MAX_HOPS,
@@ -17,7 +16,6 @@ from memory_mcp.codebase.graph import CodeGraph
 from memory_mcp.codebase.graph.impact.changes import Change, changes_in, versions_of
 from memory_mcp.codebase.graph.impact.spread import Reached, spread
 from memory_mcp.codebase.graph.model import split_id, symbol_id
-from memory_mcp.codebase.index.pool import ParserPool
 from memory_mcp.codebase.roles import Role, role_of
 from memory_mcp.errors import RefusalError
 from memory_mcp.scopes.changes import changed_files, read_blobs
@@ -48,13 +46,18 @@ def get_impact(
         warnings.append(
             f"The change reaches far: the lists are complete only to distance {found.stopped_after}."
         )
+    ids = [*(change.id for change in changes), *(item.id for item in found.affected[:limit])]
+    notes: dict[str, Reply] = {}
+    for about, theirs in notes_on(home, scope, graph.snapshot, ids).items():
+        notes |= {note["id"]: note | {"about": about} for note in theirs if note["id"] not in notes}
     lists = {
         "changed": [_change_reply(graph, change) for change in changed[:limit]],
         "affected": [_reached_reply(graph, item) for item in found.affected[:limit]],
         "tests": [_reached_reply(graph, item) for item in found.tests[:limit]],
-        "notes": [],
+        "notes": list(notes.values())[:limit],
     }
-    totals = {"changed": len(changed), "affected": len(found.affected), "tests": len(found.tests), "notes": 0}
+    totals = {"changed": len(changed), "affected": len(found.affected), "tests": len(found.tests)}
+    totals["notes"] = len(notes)
 
     def showing(count: int) -> Reply:
         cut = {name: total for name, total in totals.items() if total > count}
@@ -91,8 +94,8 @@ def _changes_against_main(home: Home, scope: Scope, graph: CodeGraph) -> list[Ch
     contents = read_blobs(
         snapshot.root, (b for path, b in files.items() if b and path not in snapshot.skipped)
     )
-    with closing(ParserPool(1)) as pool:
-        old = versions_of(pool, {path: contents[blob] for path, blob in files.items() if blob in contents})
+    earlier = {path: contents[blob] for path, blob in files.items() if blob in contents}
+    old = versions_of(snapshot, home.codebases.pool, earlier)
     changes = [
         c for path in sorted(files) for c in changes_in(snapshot, path, not files[path], old.get(path))
     ]

@@ -20,7 +20,7 @@ MOST_OPEN_CHECKOUTS = 24
 class Codebases:
     def __init__(self, settings: Settings, embeddings: Embeddings, pool: ParserPool | None = None) -> None:
         self._settings, self._embeddings = settings, embeddings
-        self._pool = pool or ParserPool(settings.index_file_concurrency)
+        self.pool = pool or ParserPool(settings.index_file_concurrency)
         self._closing = threading.Event()
         self._lock = threading.Lock()
         self._repositories: dict[str, RepositoryIndex] = {}
@@ -40,7 +40,7 @@ class Codebases:
 
     def close(self) -> None:
         self._closing.set()
-        self._pool.close()
+        self.pool.close()
         for checkout in self._checkouts.values():
             checkout.close()
         for repository in self._repositories.values():
@@ -55,7 +55,7 @@ class Codebases:
         with self._lock:
             if id_ not in self._repositories:
                 folder = self._settings.index_folder / id_
-                self._repositories[id_] = RepositoryIndex(folder, self._pool, self._closing)
+                self._repositories[id_] = RepositoryIndex(folder, self.pool, self._closing)
             repository = self._repositories[id_]
             index = self._checkouts.pop((id_, scope.checkout), None)
             index = index or CheckoutIndex(

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from memory_mcp.codebase.index.corpus import Content, Corpus
+from memory_mcp.codebase.index.parse import loose_name
 from memory_mcp.codebase.index.postings import Field, Numbers
 from memory_mcp.codebase.index.store import IndexStore
 from memory_mcp.codebase.syntax.facts import Facts, Header, Symbol
@@ -101,12 +102,21 @@ class Snapshot:
     def symbols(self, path: str) -> list[Symbol]:
         return _symbols(self._store, self.files[path])
 
+    def stored_symbols(self, key: bytes) -> list[Symbol] | None:
+        """Return the symbols of any content that the repository's index has parsed and kept."""
+        parsed = any(not blob.skipped for blob in self._store.blobs([key]))
+        return _symbols(self._store, key) if parsed else None
+
     def header(self, path: str) -> Header:
         return _decode_header(self.content(path).header)
 
     def defining(self, name: str) -> list[str]:
         """Return the files with a symbol of this short name and, very rarely, one without."""
         return self._holding(name, Field.DEFINED)
+
+    def defining_loosely(self, name: str) -> list[str]:
+        """The same without regard to case or underscores."""
+        return self._holding(loose_name(name), Field.DEFINED_LOOSELY)
 
     def mentioning(self, name: str) -> list[str]:
         """Return the files that refer to this name and, very rarely, one that does not."""

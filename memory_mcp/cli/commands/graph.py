@@ -1,3 +1,5 @@
+import re
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,8 +9,13 @@ from memory_mcp.cli.options import branch_option, json_option, open_home, repo_o
 from memory_mcp.cli.output import say, show, styled
 
 
+def _from_here(_context: click.Context, _parameter: click.Parameter, entity: str | None) -> str | None:
+    """A path that begins with a dot is relative to the working folder, as in any other command."""
+    return str(Path.cwd() / entity) if entity and re.match(r"\.\.?[/\\]", entity) else entity
+
+
 @click.command()
-@click.argument("entity")
+@click.argument("entity", callback=_from_here)
 @repo_option
 @branch_option
 @click.option("--hops", default=1, show_default=True)
@@ -56,7 +63,7 @@ def _show_graph(reply: Reply) -> None:
 
 
 @click.command()
-@click.argument("entity")
+@click.argument("entity", callback=_from_here)
 @repo_option
 @branch_option
 @click.option("--start", type=int, help="The line to go on from.")
@@ -84,7 +91,7 @@ def _show_code(reply: Reply) -> None:
 
 
 @click.command()
-@click.argument("entity", required=False)
+@click.argument("entity", required=False, callback=_from_here)
 @repo_option
 @branch_option
 @click.option("--hops", default=3, show_default=True)

@@ -1,14 +1,32 @@
 """From what a user calls a file or a symbol to its id."""
 
 import posixpath
+import re
 from pathlib import Path
+from typing import NamedTuple
 
+from memory_mcp.codebase.graph.copies import originals
 from memory_mcp.codebase.graph.model import Node, split_id, symbol_id
+from memory_mcp.codebase.index.parse import loose_name
 from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.codebase.syntax.facts import Symbol
 from memory_mcp.errors import RefusalError
 
 _MAX_CANDIDATES = 20
+_MAX_ALIKE = 5
+# As hits, compilers, stack traces and links write them: `a.py:7`, `a.py:7-9`, `a.py:7:15` and `a.py#L7-L9`.
+_LINES = re.compile(r"(.*?[^:])(?::|#L)([1-9][0-9]{0,8})(?:-L?([1-9][0-9]{0,8})|:[0-9]+)?:?")
+
+
+class Lines(NamedTuple):
+    path: str
+    first: int
+    last: int | None
+
+
+def lines_named(text: str) -> Lines | None:
+    match = None if "::" in text else _LINES.fullmatch(text.strip())
+    return Lines(match[1], int(match[2]), int(match[3]) if match[3] else None) if match else None
 
 
 class AmbiguousError(RefusalError):
@@ -48,10 +66,12 @@ class Entities:
         raise RefusalError(self._why_not(text))
 
     def candidates(self, text: str) -> list[str]:
-        """Return the ids that a text could mean: a path or its end, `path::name`, or a name."""
+        """Return the ids that a text could mean: a path or its end, `path::name`, `path:line`, or a name."""
         text = text.strip().removesuffix("()")
         if files := self._files(text, exactly=True):
             return files
+        if (lines := lines_named(text)) and (files := self._files(lines.path)):
+            return [self._around(path, lines) for path in files]
         path, name = split_id(text)
         if name and (files := self._files(path)):
             return self._symbols(files, name, exact_first=True)
@@ -59,7 +79,14 @@ class Entities:
         paths = self._snapshot.defining(_short(dotted))
         # A heading in the docs does not make the code that it describes ambiguous.
         code = [path for path in paths if self._snapshot.language(path) != "markdown"]
-        return self._files(text) or self._symbols(code, dotted) or self._symbols(paths, dotted)
+        found = (self._symbols(among, dotted) for among in (originals(code), code, paths))
+        return self._files(text) or next(filter(None, found), [])
+
+    def _around(self, path: str, lines: Lines) -> str:
+        """Return the innermost symbol that holds some lines, or else the file."""
+        symbols = self._snapshot.symbols(path)
+        around = [s for s in symbols if s.lead <= lines.first and (lines.last or lines.first) <= s.end]
+        return symbol_id(path, around[-1].name) if around else path
 
     def _files(self, text: str, exactly: bool = False) -> list[str]:
         files = self._snapshot.files
@@ -74,7 +101,7 @@ class Entities:
         if exactly or "." not in posixpath.basename(path):
             return []
         tail = f"/{path}"
-        return [other for other in files if other.endswith(tail)]
+        return originals([other for other in files if other.endswith(tail)])
 
     def _symbols(self, paths: list[str], text: str, exact_first: bool = False) -> list[str]:
         dotted = _dotted(text)
@@ -105,7 +132,17 @@ class Entities:
             return f"`{text}` was not found, but the index is still being built. Try again in a moment."
         if name and self._files(path):
             return f"`{path}` has no symbol `{name}`. Call read_code on the file to see its outline."
-        return f"`{text}` was not found: no file or symbol has that name. Use search_code to find the name."
+        wanted = loose_name(_short(_dotted(text.strip())))
+        alike = {
+            symbol_id(path, symbol.name): None
+            for path in originals(self._snapshot.defining_loosely(wanted))[:_MAX_ALIKE]
+            for symbol in self._snapshot.symbols(path)
+            if loose_name(symbol.short_name) == wanted
+        }
+        advice = (
+            f"Alike: {', '.join(list(alike)[:_MAX_ALIKE])}." if alike else "Use search_code to find the name."
+        )
+        return f"`{text}` was not found: no file or symbol has that name. {advice}"
 
 
 def _dotted(name: str) -> str:

@@ -10,8 +10,10 @@ CALLS = "CALLS"
 EXTENDS = "EXTENDS"
 # Names a type without calling or extending it. A walk follows these only when asked to.
 USES = "USES"
-# From a method to the one that it overrides or implements. Only an impact reports these.
+# Only an impact reports these: from a method to the one that it overrides or implements, and from a file of
+# tests to the file that it is named after.
 OVERRIDES = "OVERRIDES"
+TESTS = "TESTS"
 CODE_EDGE_TYPES = frozenset({DEFINES, IMPORTS, CALLS, EXTENDS, USES})
 
 Direction = Literal["both", "in", "out"]

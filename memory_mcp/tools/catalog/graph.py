@@ -8,7 +8,7 @@ TOOLS = [
         read_code,
         "One symbol's current source, or a file's outline with signatures and lines.",
         {
-            "entity": "A file, file::Class.method or a unique name.",
+            "entity": "A file, file::Class.method, a unique name, file:line or file:first-last.",
             "start": "The line to go on from, if cut.",
         },
     ),

@@ -14,6 +14,7 @@ from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.codebase.syntax.facts import Facts, Symbol
 from memory_mcp.codebase.syntax.languages import has_grammar, language_of
 from memory_mcp.codebase.tree.content import MAX_FILE_BYTES, source_text
+from memory_mcp.codebase.tree.scan import content_key
 
 How = Literal["added", "modified", "removed"]
 
@@ -34,19 +35,29 @@ class Version(NamedTuple):
     symbols: list[Symbol]
 
 
-def versions_of(pool: ParserPool, contents: Mapping[str, bytes]) -> dict[str, Version]:
-    """Parse the earlier contents of some paths, in the pool, where a parser's crash costs nothing."""
+def versions_of(snapshot: Snapshot, pool: ParserPool, contents: Mapping[str, bytes]) -> dict[str, Version]:
+    """Return some paths as they were. The index has usually kept its parses of them."""
     contents = {path: data for path, data in contents.items() if len(data) <= MAX_FILE_BYTES}
-    symbols: dict[str, list[Symbol]] = {}
+    symbols = {
+        path: snapshot.stored_symbols(content_key(data, language)) if has_grammar(language) else []
+        for path, data in contents.items()
+        for language in [language_of(path)]
+    }
+    if unknown := {path: contents[path] for path, found in symbols.items() if found is None}:
+        symbols.update(_parse(pool, unknown))
+    return {path: Version(source_text(data), symbols[path] or []) for path, data in contents.items()}
+
+
+def _parse(pool: ParserPool, contents: Mapping[str, bytes]) -> Iterator[tuple[str, list[Symbol]]]:
+    """In the pool, a parser's crash costs nothing."""
     with TemporaryDirectory() as folder:
-        paths = {str(Path(folder, str(n))): p for n, p in enumerate(contents) if has_grammar(language_of(p))}
+        paths = {str(Path(folder, str(number))): path for number, path in enumerate(contents)}
         for copy, path in paths.items():
             Path(copy).write_bytes(contents[path])
         for batch in pool.parse([(copy, language_of(path)) for copy, path in paths.items()]):
             for (copy, _), blob in batch:
                 if not isinstance(blob, str) and blob.facts:
-                    symbols[paths[copy]] = msgspec.msgpack.decode(blob.facts, type=Facts).symbols
-    return {path: Version(source_text(data), symbols.get(path, [])) for path, data in contents.items()}
+                    yield paths[copy], msgspec.msgpack.decode(blob.facts, type=Facts).symbols
 
 
 def changes_in(snapshot: Snapshot, path: str, is_new: bool, old: Version | None) -> Iterator[Change]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memory_mcp.codebase.graph.code_graph import CodeGraph
 from memory_mcp.codebase.graph.impact.changes import Change
 from memory_mcp.codebase.graph.impact.dependents import Dependents
-from memory_mcp.codebase.graph.model import CALLS, IMPORTS, Edge, split_id, symbol_id
+from memory_mcp.codebase.graph.model import CALLS, IMPORTS, TESTS, Edge, split_id, symbol_id
 from memory_mcp.codebase.roles import is_test
 from memory_mcp.codebase.syntax.facts import CALLABLE_KINDS
 
@@ -94,7 +94,7 @@ def _tests(
         if is_test(path) and path not in covered and (source := subjects.get(_subject(path))):
             is_alike = graph.modules.rule(path) is graph.modules.rule(source) and not _SUPPORT.search(path)
             if is_alike and path != source:
-                tests.setdefault(path, Reached(path, 2, 0.3, Edge(path, source, IMPORTS, "name")))
+                tests.setdefault(path, Reached(path, 2, 0.3, Edge(path, source, TESTS, "name")))
     # Among equals, each file's first test comes before any file's second.
     seen: Counter[str] = Counter()
     for item in _in_order(tests.values()):

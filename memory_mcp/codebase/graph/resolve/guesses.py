@@ -2,6 +2,7 @@
 
 from enum import Enum, auto
 
+from memory_mcp.codebase.graph.copies import originals
 from memory_mcp.codebase.graph.resolve.library import is_distinctive
 from memory_mcp.codebase.graph.resolve.overrides import Overrides
 from memory_mcp.codebase.graph.resolve.resolver import Resolver
@@ -70,6 +71,7 @@ class Guesses:
         paths = [path for path in snapshot.defining(name) if self._modules.rule(path) is rule]
         # Tests override and imitate the code, and it never calls them.
         paths = [path for path in paths if not is_test(path)] or (paths if from_tests else [])
+        paths = originals(paths)
         if len(paths) > _MAX_DEFINITIONS:
             return None
         found = {Own(p, s.name, s.kind) for p in paths for s in snapshot.symbols(p) if s.short_name == name}
