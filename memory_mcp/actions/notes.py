@@ -53,8 +53,6 @@ def ingest_note(
     written = notebook.add(view, prepared)
     shown = describe_written(written, draft)
     shown["warnings"] += [warning for warning in known if warning not in scope.warnings]
-    if prepared.sighting.waits and scope.checkout:
-        shown["warnings"].append("The code is still being indexed. The note gets its anchors once it is.")
     return reply(
         scope,
         id=written.note.id,

@@ -50,7 +50,9 @@ def search_memory(
     key: str | None = None,
     id: str | None = None,
     cursor: str | None = None,
+    browsing: bool = False,
 ) -> Reply:
+    """A note that a search returns counts as used, unless a person is only `browsing`."""
     require_range("limit", limit, 1, MAX_LIMIT)
     require_range("hops", hops, 0, 2)
     if query := query and query.strip():
@@ -77,7 +79,7 @@ def search_memory(
         with home.database.read() as db:
             found = recall.newest(db, views, filters, limit + 1, cursor)
     warnings += [] if everywhere else branches_with_notes_here(home, scopes[0])
-    if query or path or key:
+    if (query or path or key) and not browsing:
         home.notebook.usage.mark(hit.note for hit in found[:limit])
     shown = _described(home, scopes, views, found[:limit], hops, LISTED_TEXT, everywhere)
 

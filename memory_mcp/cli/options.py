@@ -11,14 +11,14 @@ if TYPE_CHECKING:
     from memory_mcp.actions.home import Home
 
 
-def _absolute(_context: click.Context, _option: click.Parameter, repo: str) -> str:
+def absolute(_context: click.Context, _option: click.Parameter, repo: str) -> str:
     """People type relative paths. Anything that is not a folder is left to be read as a name."""
     path = Path(repo).expanduser()
     return str(path.resolve()) if repo in (".", "..") or (path.name != repo and path.is_dir()) else repo
 
 
 repo_option = click.option(
-    "--repo", default=".", callback=_absolute, help="A path or a name. Default: the working folder."
+    "--repo", default=".", callback=absolute, help="A path or a name. Default: the working folder."
 )
 branch_option = click.option("--branch", help="Default: the branch checked out.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the tool's reply as JSON.")

@@ -83,7 +83,7 @@ def _text(name: str, text: str) -> str:
         )
     if "\0" in text:
         raise RefusalError(f"`{name}` holds a NUL character, so it is not text. Remove it.")
-    if not (text := text.replace("\r\n", "\n").strip()):
+    if not (text := text.replace("\r\n", "\n").replace("\r", "\n").strip()):
         raise RefusalError(f"`{name}` is empty. Pass what to remember.")
     return text
 

@@ -77,7 +77,14 @@ class Notebook:
     def prepare(self, scope: Scope, time_limit: float | None, draft: Draft) -> Prepared:
         text = draft.content.get("text", "")
         sighting = self.anchoring.sight(scope, time_limit, text, draft.anchors)
-        return Prepared(draft, sighting, *(self._embed(text) if text else (None, [])))
+        vector, warnings = self._embed(text) if text else (None, [])
+        if names := ", ".join(sighting.ambiguous[:5]):
+            warnings.append(
+                f"Ambiguous, so not anchored: {names}. To anchor one, pass file::name in `anchors`."
+            )
+        if sighting.waits and scope.checkout:
+            warnings.append("The code is still being indexed. The note gets its anchors once it is.")
+        return Prepared(draft, sighting, vector, warnings)
 
     def neighbours(self, db: Connection, repository: str, scope: str, prepared: Prepared) -> list[Neighbour]:
         """Call this before the transaction has changed anything."""

@@ -70,9 +70,11 @@ def named(db: Connection, view: View, name: str) -> Note | None:
     return next(iter(found), None)
 
 
-def with_text(db: Connection, repository: str, scope: str, text: str) -> Note | None:
-    """Return the scope's note of exactly this text, unless it is replaced or in the trash."""
-    where = f"n.text_key = :text_key AND n.text = :text AND {IN_VIEW} AND {kept('n')}"
+def with_text(
+    db: Connection, repository: str, scope: str, text: str, even_retired: bool = False
+) -> Note | None:
+    """Return the scope's note of exactly this text. A retired one is replaced, or in the trash."""
+    where = f"n.text_key = :text_key AND n.text = :text AND {IN_VIEW} AND {even_retired or kept('n')}"
     found = select(db, where, text_key=_text_key(text), text=text, **View(repository, scope, scope)._asdict())
     return next(iter(found), None)
 

@@ -45,8 +45,8 @@ def named(db: Connection, name: str) -> list[tuple[str, str | None]]:
     ]
 
 
-def create(db: Connection, name: str, default_branch: str) -> Repository:
-    created = Repository(os.urandom(8).hex(), name, default_branch)
+def create(db: Connection, name: str, default_branch: str, id_: str | None = None) -> Repository:
+    created = Repository(id_ or os.urandom(8).hex(), name, default_branch)
     db.execute("INSERT INTO repositories VALUES (?, ?, ?)", (created.id, name, default_branch))
     return created
 

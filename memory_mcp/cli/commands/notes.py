@@ -81,6 +81,9 @@ def search(query: tuple[str, ...], no_main: bool, as_json: bool, **arguments: An
     show(reply, as_json, _show_notes)
 
 
+note.add_command(search, "list")
+
+
 @note.command("show")
 @id_argument
 @repo_option

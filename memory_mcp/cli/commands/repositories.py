@@ -3,7 +3,7 @@
 import click
 
 from memory_mcp.actions.replies import Reply
-from memory_mcp.cli.options import _absolute, json_option, open_home, repo_option
+from memory_mcp.cli.options import absolute, json_option, open_home, repo_option
 from memory_mcp.cli.output import say, show
 
 
@@ -22,8 +22,8 @@ def list_(as_json: bool) -> None:
 
 
 @repo.command()
-@click.argument("source", callback=_absolute)
-@click.argument("target", callback=_absolute)
+@click.argument("source", callback=absolute)
+@click.argument("target", callback=absolute)
 @json_option
 def link(source: str, target: str, as_json: bool) -> None:
     """Make SOURCE part of TARGET, with all its notes. Each is a path, a name or an id."""
@@ -33,7 +33,7 @@ def link(source: str, target: str, as_json: bool) -> None:
 
 
 @repo.command()
-@click.argument("path", default=".", callback=_absolute)
+@click.argument("path", default=".", callback=absolute)
 @json_option
 def split(path: str, as_json: bool) -> None:
     """Give the clone at PATH a repository of its own. The notes stay with the other clones."""

@@ -23,6 +23,7 @@ class Sighting:
 
     snapshot: Snapshot | None = None
     accepted: list[Accepted] = field(default_factory=list)
+    ambiguous: list[str] = field(default_factory=list)
     # Whether there is more to look up once there is code.
     waits: bool = False
 
@@ -36,8 +37,11 @@ def sight(db: Connection, snapshot: Snapshot | None, mentions: list[str], named:
     if snapshot and not snapshot.partial:
         with suppress(OutdatedError):
             ids = [Entities(snapshot).find(name).id for name in named]
-            entities = dict.fromkeys([*ids, *entities_of(snapshot, mentions, ids)])
-            return Sighting(snapshot, [_today(db, snapshot, Version(e, e, e in ids)) for e in entities])
+            mentioned, ambiguous = entities_of(snapshot, mentions, ids)
+            accepted = [
+                _today(db, snapshot, Version(e, e, e in ids)) for e in dict.fromkeys([*ids, *mentioned])
+            ]
+            return Sighting(snapshot, accepted, ambiguous)
     pending = [Accepted(Version(name, name, named=True)) for name in dict.fromkeys(named)]
     return Sighting(None, pending, waits=bool(mentions or named))
 

@@ -39,18 +39,21 @@ def mentions_in(text: str) -> list[str]:
     return list(found)
 
 
-def entities_of(snapshot: Snapshot, mentions: Iterable[str], named: Iterable[str] = ()) -> list[str]:
-    """Return what each mention means, if it means one thing. A file that is named beside it may decide."""
+def entities_of(
+    snapshot: Snapshot, mentions: Iterable[str], named: Iterable[str] = ()
+) -> tuple[list[str], list[str]]:
+    """Return what the mentions mean, and those that are ambiguous. A file named beside one may decide."""
     entities = Entities(snapshot)
     meanings = {mention: _meanings(snapshot, entities, mention) for mention in mentions}
     certain = [*named, *(found[0] for found in meanings.values() if found and len(found) == 1)]
     files = dict.fromkeys(split_id(entity)[0] for entity in certain)
-    chosen = []
+    chosen, ambiguous = [], []
     for mention, found in meanings.items():
         if found is None or len(found) > 1:
             found = _within(snapshot, files, mention)
+            ambiguous += [mention] * (len(found) != 1)
         chosen += found if len(found) == 1 else []
-    return list(dict.fromkeys(chosen))[:MOST_ANCHORS]
+    return list(dict.fromkeys(chosen))[:MOST_ANCHORS], ambiguous
 
 
 def _tidy(name: str) -> str:

@@ -1,0 +1,1 @@
+"""Export and import: notes as records, in JSON Lines or in Markdown files."""
