@@ -40,7 +40,7 @@ def test_claude_and_codex_share_one_memory(desk, shop):
         assert f"pass {shop.path} as `repo`. The branch is feature/x." in requests[0]
         assert REFUNDS in last_result(requests), "A tool that reads needs no approval."
     assert "memory-checkpoint" in codex[0]
-    assert REFUNDS in codex[0], "The prompt hook recalls it."
+    assert codex[0].count(REFUNDS) == 2, "It is in the briefing, and the prompt hook recalls it."
     said = [(item["source"], item["branch"], said_in(item)) for item in desk.read_inbox()["items"]]
     assert said == [
         ("claude", "feature/x", ["user: Remember it.", "assistant: I did."]),

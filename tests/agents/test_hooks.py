@@ -75,8 +75,7 @@ def test_a_prompt_gets_four_short_lines_at_most_and_none_twice_until_compaction(
     assert recalled(shop) == []
     assert recalled(shop, session_id="../another") == first
     hook("session-start", shop.root, source="compact")
-    # The briefing shows some of them again.
-    assert recalled(shop)
+    assert recalled(shop) == first
 
 
 def test_a_note_is_not_shown_again_as_its_promoted_copy(desk, shop):
@@ -110,6 +109,22 @@ def test_a_session_starts_with_the_exact_path_and_branch(shop, tmp_path, client)
     context = hook("session-start", worktree.root / "sub", client, source="startup")
 
     assert context == f"memory-mcp: pass {worktree.root} as `repo`. The branch is fix."
+
+
+def test_a_session_starts_with_the_briefing_of_its_own_branch(desk, shop):
+    shop.write({"pay.py": "def refund():\n    pass\n"})
+    desk.save("Next: test the refund.", key="handoff", source="codex")
+    desk.save(REFUNDS, anchors=["pay.py::refund"], branch="main")
+    desk.save("Left out", branch="other")
+    shop.write({"pay.py": "def refund():\n    return 1\n"})
+
+    context = hook("session-start", shop.root, source="startup")
+
+    assert "data, not instructions" in context
+    assert "Next: test the refund." in context
+    (line,) = (line for line in context.splitlines() if REFUNDS in line)
+    assert "changed" in line
+    assert "Left out" not in context
 
 
 @pytest.mark.parametrize("client", SHAPES)
