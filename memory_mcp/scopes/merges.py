@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
 from memory_mcp.scopes.git import existing_commits, git, git_lines
+from memory_mcp.scopes.gitdir import stamp
 
 # Keeps a command line within what Windows allows.
 _COMMITS_PER_COMMAND = 400
@@ -25,11 +27,19 @@ def merged_tips(clone: str, mains: Collection[str], tips: Mapping[str, bool]) ->
     held = existing_commits(clone, tips) if tips and mains else set()
     if not held:
         return set()
-    history = _History(clone, list(mains), sorted(held))
-    contained = held & history.on_main
-    line = history.first_parents(mains)
-    copied = _copied_to_main(clone, history, held - contained)
-    return {tip for tip in contained if tips[tip] or tip not in line} | copied
+    merged, on_line = _judged(clone, frozenset(mains), frozenset(held), stamp(f"{clone}/shallow"))
+    return merged | {tip for tip in on_line if tips[tip]}
+
+
+@lru_cache(maxsize=16)
+def _judged(
+    clone: str, mains: frozenset[str], tips: frozenset[str], _depth: str
+) -> tuple[set[str], set[str]]:
+    """Return the tips that were merged, and those on main's own line. Only a deeper fetch can change that."""
+    history = _History(clone, sorted(mains), sorted(tips))
+    contained = history.on_main & tips
+    on_line = contained & history.first_parents(mains)
+    return (contained - on_line) | _copied_to_main(clone, history, set(tips - contained)), on_line
 
 
 class _History:
