@@ -1,0 +1,1 @@
+"""The review page: HTML over the functions in `actions`, served on loopback."""
