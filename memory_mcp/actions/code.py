@@ -51,12 +51,15 @@ def index_codebase(
     meaning = home.codebases.meaning(scope, snapshot)
     if wait and not snapshot.partial:
         _wait_for_embeddings(home, meaning, deadline, progress)
+    # A command ends soon, and a server goes on sending by itself.
+    behind = home.services.catch_up(deadline, progress) if wait or home.time_limit is None else []
     pending = meaning.pending()
     failed = [path for path, reason in snapshot.skipped.items() if reason == "parser_failed"]
     warnings = [
         STILL_INDEXING if snapshot.partial else None,
         f"The parser failed on: {', '.join(failed[:10])}." if failed else None,
         meaning.obstacle if pending else None,
+        *behind,
     ]
     return reply(
         scope,

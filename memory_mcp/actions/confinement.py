@@ -1,12 +1,11 @@
 """What a client on the network may read: code below CODE_WORKSPACE, and checkouts indexed on this machine."""
 
 import os
-from contextlib import closing
 from copy import copy
 from dataclasses import replace
 
 from memory_mcp.actions.home import Home
-from memory_mcp.codebase.index.store import IndexStore
+from memory_mcp.codebase.index.roots import indexed_roots
 from memory_mcp.errors import RefusalError
 from memory_mcp.scopes.folders import Folders, is_within
 from memory_mcp.scopes.gitdir import Worktree
@@ -31,7 +30,7 @@ class _ConfinedFolders(Folders):
     def allows(self, path: str) -> bool:
         real = os.path.realpath(path)
         if not any(is_within(real, root) for root in self._roots):
-            self._roots = self._roots | self._indexed_roots()
+            self._roots = self._roots | indexed_roots(self._index_folder)
         return any(is_within(real, root) for root in self._roots)
 
     def require(self, path: str) -> None:
@@ -49,13 +48,6 @@ class _ConfinedFolders(Folders):
     def worktree_around(self, folder: str) -> Worktree | None:
         worktree = super().worktree_around(folder)
         return worktree if worktree and self.allows(worktree.root) else None
-
-    def _indexed_roots(self) -> set[str]:
-        roots: set[str] = set()
-        for path in self._index_folder.glob("*/index.db"):
-            with closing(IndexStore(path.parent).database) as database, database.read() as db:
-                roots.update(root for (root,) in db.execute("SELECT root FROM checkouts"))
-        return roots
 
 
 class _ConfinedRepositories(Repositories):

@@ -23,6 +23,7 @@ from memory_mcp.codebase.roles import is_test
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes.graph import NoteGraph
 from memory_mcp.notes.store import is_id
+from memory_mcp.notes.visibility import View
 from memory_mcp.scopes.model import Scope
 
 MAX_ENTITY_CHARACTERS = 1000
@@ -65,7 +66,9 @@ def get_entity_graph(
 
     sources: list[EdgeSource] = [notes, code] if code else [notes]
     found = home.services.walk(
-        scope, sources, lambda held: walk(held, start, hops, direction, types, limit, deadline)
+        View.of(scope, include_main),
+        sources,
+        lambda held: walk(held, start, hops, direction, types, limit, deadline),
     )
     partial = bool(code and code.snapshot.partial)
     wants_callers = direction != "out" and (types is None or CALLS in types)

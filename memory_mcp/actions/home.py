@@ -34,7 +34,7 @@ class Home:
         self.embeddings = Embeddings(settings)
         self.codebases = Codebases(settings, self.embeddings, pool)
         self.notebook = Notebook(settings, self.database, self.embeddings, self.codebases)
-        self.services = Services()
+        self.services = Services(settings, self.notebook, self.codebases, is_command=time_limit is None)
 
     def __enter__(self) -> Self:
         return self
@@ -42,6 +42,7 @@ class Home:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        self.services.close()
         self.embeddings.close()
         self.codebases.close()
         self.notebook.close()

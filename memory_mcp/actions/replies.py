@@ -7,6 +7,7 @@ import msgspec
 
 from memory_mcp.errors import RefusalError
 from memory_mcp.scopes.model import Scope
+from memory_mcp.services.notices import notices
 
 Reply = dict[str, Any]
 
@@ -17,7 +18,7 @@ def reply(scope: Scope, *, warnings: Iterable[str] = (), **fields: Any) -> Reply
     """Return the fields that are not None, under the repo and branch that the call used."""
     return present(
         **{"repo": scope.repository.name, "branch": scope.branch, **fields},
-        warnings=[*scope.warnings, *warnings] or None,
+        warnings=[*scope.warnings, *warnings, *notices()] or None,
     )
 
 

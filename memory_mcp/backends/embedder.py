@@ -29,5 +29,8 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str], role: Role, wait: float) -> Vectors:
         """Return one row a text, waiting at most `wait` seconds for the model to be ready."""
 
+    def check(self) -> str:
+        """Say which model is in use, and where, or raise `ServiceError`."""
+
     def close(self) -> None:
         """Abandon work in progress."""

@@ -78,6 +78,16 @@ class Embeddings:
                 if model == self.model:
                     store.put(keys, vectors)
 
+    def vectors_of(self, store: VectorStore, texts: Sequence[str]) -> Vectors:
+        """Return a row for each text, however long it takes to embed those that have none."""
+        rest = iter(texts)
+        while batch := list(islice(rest, self.embedder.appetite)):
+            self.embed_now(store, batch, BATCH_WAIT_SECONDS)
+        try:
+            return store.get([text_key(text) for text in texts])
+        except KeyError as error:
+            raise EmbedderUnavailableError("The vectors were replaced meanwhile. Try again.") from error
+
     def submit(self, name: str, store: VectorStore, texts: Iterator[str], priority: Priority) -> None:
         """Embed texts in the background, in place of any job of that name. They are drawn as needed."""
         self.embedder.warm_up()

@@ -51,6 +51,9 @@ class MiniLM:
         # dynamic quantisation a text's vector would depend on the others in its batch.
         return np.stack([encoder.encode(text) for text in texts])
 
+    def check(self) -> str:
+        return self.model
+
     def close(self) -> None:
         # Python must not shut down while another thread is inside the runtime's native code.
         with self._loading:

@@ -98,7 +98,6 @@ class Ollama:
             raise EmbedderUnavailableError(f"Keywords only: {error}") from error
 
     def check(self) -> str:
-        """Say which model the server has, or raise `ServiceError`."""
         self._identify()
         return f"{self._name} at {self._url}"
 

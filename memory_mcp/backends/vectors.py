@@ -82,6 +82,30 @@ class VectorStore:
     def view(self, keys: ArrayLike) -> "VectorView":
         return VectorView(self, keys)
 
+    def get(self, keys: Sequence[int]) -> Vectors:
+        """Return the keys' vectors, which are not of unit length."""
+        with self.database.read() as db:
+            blobs = dict(db.execute(f"SELECT key, vector FROM vectors WHERE key IN {_AMONG}", _json(keys)))
+        return _unpacked([blobs[key] for key in keys])
+
+    def end(self) -> tuple[int, int]:
+        """Return the generation and its last row. Within a generation, rows are only added."""
+        with self.database.read() as db:
+            (last,) = db.execute("SELECT coalesce(max(id), 0) FROM vectors").fetchone()
+            return self.database.generation(), last
+
+    def after(self, row: int, limit: int) -> tuple[list[int], Keys, Vectors]:
+        """Return the next rows: their numbers, keys and vectors."""
+        with self.database.read() as db:
+            query = "SELECT id, key, vector FROM vectors WHERE id > ? ORDER BY id LIMIT ?"
+            rows = db.execute(query, (row, limit)).fetchall()
+        keys = np.array([key for _, key, _ in rows], dtype=np.int64)
+        return [number for number, _, _ in rows], keys, _unpacked([blob for _, _, blob in rows])
+
+    def keys_after(self, row: int) -> list[int]:
+        with self.database.read() as db:
+            return [key for (key,) in db.execute("SELECT key FROM vectors WHERE id > ?", (row,))]
+
     def loaded(self) -> "_Matrix":
         """Return the copy in memory, with all that any process has stored so far."""
         with self.lock, self.database.read() as db:
@@ -215,6 +239,10 @@ class _Matrix:
             array = grown
         array[self.size : end] = rows
         return array
+
+
+def _unpacked(blobs: list[bytes]) -> Vectors:
+    return np.array([np.frombuffer(blob, dtype=np.int8) for blob in blobs], dtype=np.float32)
 
 
 def _signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:

@@ -39,9 +39,9 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    grid = Table(*columns, box=None, pad_edge=False)
-    for column in grid.columns:
-        column.overflow = "fold"
+    grid = Table(box=None, pad_edge=False)
+    for column in columns:
+        grid.add_column(Text(printable(column)), overflow="fold")
     for row in rows:
         grid.add_row(*(Text(printable(cell)) for cell in row))
     Console().print(grid)

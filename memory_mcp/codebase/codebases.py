@@ -38,6 +38,10 @@ class Codebases:
     def meaning(self, scope: Scope, snapshot: Snapshot) -> Meaning:
         return self._meaning(self._open(scope).repository, snapshot)
 
+    def opened(self) -> list[CheckoutIndex]:
+        with self._lock:
+            return list(self._checkouts.values())
+
     def close(self) -> None:
         self._closing.set()
         self.pool.close()

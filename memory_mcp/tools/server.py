@@ -71,7 +71,7 @@ def _call(home: Home, name: str, arguments: Mapping[str, Any]) -> tuple[str, boo
         if (tool := TOOLS.get(name)) is None:
             raise RefusalError(f"There is no tool {name[:80]!r}. The tools are: {', '.join(TOOLS)}.")
         bound = tool.bind(arguments)
-        with explained():
+        with explained(), home.services.call():
             return to_json(persevering(lambda: tool.action(home, **bound))).decode(), False
     except RefusalError as error:
         return str(error), True

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import threading
 import time
+from collections import namedtuple
 from contextlib import asynccontextmanager, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from json import dumps, loads
@@ -15,9 +16,11 @@ import mcp
 from anyio.from_thread import start_blocking_portal
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.support import SERVER_COMMAND, Agent
+from tests.support import SERVER_COMMAND, Agent, connect
 
 TOKEN = "a-token-for-tests-only"
+
+Request = namedtuple("Request", "method path headers body")
 
 
 def until(condition, seconds=120):
@@ -31,6 +34,23 @@ def until(condition, seconds=120):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+@contextmanager
+def serving():
+    """Start a server in this process, on the services that the environment names."""
+    with start_blocking_portal() as portal, connect(portal) as agent:
+        agent.home.services.start(report=print)
+        yield agent
+
+
+def served(call):
+    """Repeat a call until no service is behind, and return its reply."""
+    return until(lambda: (reply := call()) and not is_behind(reply) and reply)
+
+
+def is_behind(reply, service=""):
+    return any(service in warning and "is behind" in warning for warning in reply.get("warnings", ()))
 
 
 @contextmanager
@@ -67,24 +87,24 @@ def http_agent(url, token=TOKEN):
 
 
 @contextmanager
-def json_server(answer):
-    """Serve `answer(path, body) -> (status, body)` and yield the address."""
+def json_server(answer, port=0):
+    """Serve `answer(request) -> (status, body)` and yield the address."""
 
     class Handler(BaseHTTPRequestHandler):
         def respond(self):
             sent = self.rfile.read(int(self.headers.get("content-length", 0)))
-            status, body = answer(self.path, loads(sent) if sent else None)
+            status, body = answer(Request(self.command, self.path, self.headers, loads(sent or "null")))
             self.send_response(status)
             self.send_header("content-type", "application/json")
             self.end_headers()
             self.wfile.write(dumps(body).encode())
 
-        do_GET = do_POST = respond  # noqa: N815
+        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond  # noqa: N815
 
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"

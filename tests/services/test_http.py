@@ -162,12 +162,12 @@ def test_an_issuers_token_gets_in_only_if_it_is_for_us_and_current():
     key, other_key = ec.generate_private_key(ec.SECP256R1()), ec.generate_private_key(ec.SECP256R1())
     public = jwt.algorithms.ECAlgorithm.to_jwk(key.public_key(), as_dict=True) | {"kid": "one"}
 
-    def answer(path, _body):
+    def answer(request):
         pages = {
             "/team/.well-known/openid-configuration": {"issuer": issuer, "jwks_uri": f"{address}/keys"},
             "/keys": {"keys": [public]},
         }
-        return (200, pages[path]) if path in pages else (404, {})
+        return (200, pages[request.path]) if request.path in pages else (404, {})
 
     def issued(signer=key, algorithm="ES256", **changes):
         claims = {"iss": issuer, "aud": PUBLIC_URL, "exp": time.time() + 600, "scope": "memory", **changes}

@@ -1,6 +1,3 @@
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +6,7 @@ import click
 from memory_mcp.actions.replies import Reply
 from memory_mcp.cli.options import branch_option, json_option, open_home, repo_option
 from memory_mcp.cli.output import say, show, styled
+from memory_mcp.cli.progress import progress_bar
 
 
 @click.command()
@@ -20,7 +18,7 @@ def index(path: Path, rebuild: bool, wait: bool, as_json: bool) -> None:
     """Index a folder, and say what was skipped."""
     from memory_mcp.actions.code import index_codebase
 
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         reply = index_codebase(open_home(), str(path), not rebuild, wait, progress=progress)
     show(reply, as_json, _show_index)
 
@@ -41,35 +39,9 @@ def search(query: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
 
     home = open_home()
     home.embeddings.embedder.warm_up()
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         reply = search_code(home, " ".join(query), progress=progress, **arguments)
     show(reply, as_json, _show_hits)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Draw on a terminal, and only once there is work to speak of."""
-    bars: Any = None
-    tasks: dict[str, Any] = {}
-
-    def report(stage: str, done: int, total: int) -> None:
-        nonlocal bars
-        if bars is None and done < total and sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import Progress
-
-            bars = Progress(console=Console(stderr=True), transient=True)
-            bars.start()
-        if bars is not None:
-            if stage not in tasks:
-                tasks[stage] = bars.add_task(stage)
-            bars.update(tasks[stage], completed=done, total=total)
-
-    try:
-        yield report
-    finally:
-        if bars is not None:
-            bars.stop()
 
 
 def _show_index(reply: Reply) -> None:

@@ -40,6 +40,7 @@ def serve(transport: str | None) -> None:
         serving: Serving = partial(serve_stdio, create_server(home))
         if transport != "stdio":
             serving = _over_http(home, alongside=serving if transport == "both" else None)
+        home.services.start(report=lambda line: click.echo(f"memory-mcp: {line}", err=True))
         gc.freeze()
         gc.set_threshold(50_000)
         gc.enable()

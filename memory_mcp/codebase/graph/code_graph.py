@@ -77,11 +77,11 @@ class CodeGraph:
         """Return the configurations that linking has needed so far and could not parse, each with why."""
         return sorted(self.modules.layout.broken.copy().items())
 
-    def file_graph(self, path: str) -> tuple[list[Node], list[Edge]]:
+    def file_graph(self, path: str, types: frozenset[str] | None = None) -> tuple[list[Node], list[Edge]]:
         """Return a file's nodes and the edges that leave them. Over all files, that is the whole graph."""
         ids = [path, *self._symbol_ids(path)]
         nodes = [node for node in map(self.node, ids) if node]
-        return nodes, [edge for node_id in ids for edge in self.edges(node_id, "out", None)]
+        return nodes, [edge for node_id in ids for edge in self.edges(node_id, "out", types)]
 
     def _symbol_ids(self, path: str) -> list[str]:
         return list(dict.fromkeys(symbol_id(path, symbol.name) for symbol in self.snapshot.symbols(path)))

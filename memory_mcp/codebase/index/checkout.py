@@ -42,6 +42,11 @@ class CheckoutIndex:
         self._latest: Update | None = None
         self._settled = False
 
+    @property
+    def latest(self) -> Snapshot | None:
+        """The working tree as it was last seen."""
+        return latest.snapshot if (latest := self._latest) else None
+
     def update(
         self, time_limit: float | None, rebuild: bool = False, progress: Progress | None = None
     ) -> Update:
