@@ -326,3 +326,25 @@ def test_a_language_is_known_by_its_extension_in_any_case():
     assert list(map(language_of, paths)) == ["python", "typescript", "ruby", "yaml", "text", "text"]
     assert not has_grammar("yaml")
     assert syntax_version("python") != syntax_version("go")
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        "void pay() const SHOP_LOCKS_EXCLUDED(guard()) { a(); }",
+        "SHOP_NON_NULL(2)\n  Result pay(char* a) { a(); }",
+        "template <class T>\n  SHOP_CONSTEXPR20 inline typename If<T>::type\n  pay(T x) noexcept { a(); }",
+        "void SHOP_ATTRIBUTE_COLD pay(F f, A&&... rest) { a(); }",
+        "int count SHOP_GUARDED_BY(mutex) = 0;\n  void pay() {}",
+        "void pay() {\n#ifdef A\n  if (a) {\n#else\n  if (b) {\n#endif\n  }\n  }",
+        "#define TWICE(x) do { \\\n  x; /* again */ \\\n  x; } while (0)\n  void pay() {}",
+    ],
+)
+def test_macros_cost_no_symbol(member):
+    source = (
+        f"class SHOP_LOCKABLE SHOP_API Cart {{\n  {member}\n  void total() {{}}\n}};\nvoid after() {{}}\n"
+    )
+
+    names = [symbol.name for symbol in extract(source.encode(), "cpp").symbols if symbol.kind != "macro"]
+
+    assert names == ["Cart", "Cart.pay", "Cart.total", "after"]

@@ -21,6 +21,9 @@ from memory_mcp.errors import RefusalError
 from memory_mcp.scopes.changes import changed_files, read_blobs
 from memory_mcp.scopes.model import Scope
 
+# Nearer dependents are shown first, so those far past the limit would only lengthen the wait.
+_LEAST_FOLLOWED = 120
+
 
 def get_impact(
     home: Home,
@@ -37,14 +40,15 @@ def get_impact(
     deadline = deadline_of(home)
     scope, graph = open_graph(home, repo, branch)
     changes = _changes_against_main(home, scope, graph) if entity is None else _all_of(graph, entity)
-    found = spread(graph, changes, hops, deadline)
+    found = spread(graph, changes, hops, max(_LEAST_FOLLOWED, 4 * limit), deadline)
     # Asked about a file or a class, the asker knows what is in it.
     changed = changes if entity is None else changes[:1]
     unresolved = graph.unresolved(changes[0].id) if entity else []
     warnings = index_warnings(graph)
     if found.stopped_after is not None:
         warnings.append(
-            f"The change reaches far: the lists are complete only to distance {found.stopped_after}."
+            f"The change reaches far: the lists are complete only to distance {found.stopped_after}. "
+            "A higher `limit` follows more."
         )
     ids = [*(change.id for change in changes), *(item.id for item in found.affected[:limit])]
     notes: dict[str, Reply] = {}

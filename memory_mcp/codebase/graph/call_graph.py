@@ -62,8 +62,8 @@ class CallGraph:
         self._guesses = Guesses(self._resolver, self._overrides)
         self._lock = threading.Lock()
         self._usages: dict[str, Usage] = {}
-        self._lineages: dict[Own, list[Own]] = {}
-        self._resolved: dict[tuple[Rule, str, str], _Uses] = {}
+        self._children: dict[Own, list[Own]] = {}
+        self._resolved: dict[tuple[Rule, str, str, int | None], _Uses] = {}
 
     def outgoing(self, node_id: str) -> list[Edge]:
         """Return the edges from a symbol, or from the code of a file that is outside every symbol."""
@@ -141,39 +141,30 @@ class CallGraph:
 
     def _heirs(self, kind: Own) -> list[Own]:
         """Return all the types that inherit from one."""
-        if kind not in self._lineages:
-            pending, seen = [kind], {kind}
-            for base in pending:
-                edges = (edge for uses in self._uses_of(base) for edge in uses.edges[base.id])
-                heirs = (self._resolver.symbol(*split_id(e.source)) for e in edges if e.type == EXTENDS)
-                new = [heir for heir in dict.fromkeys(heirs) if heir and heir not in seen]
-                seen.update(new)
-                pending += new
-            self._lineages[kind] = pending[1:]
-        return self._lineages[kind]
+        line, seen = [kind], {kind}
+        for base in line:
+            if base not in self._children:
+                edges = (edge for uses in self._uses_of(base, BASE) for edge in uses.edges[base.id])
+                heirs = (self._resolver.symbol(*split_id(edge.source)) for edge in edges)
+                self._children[base] = list(dict.fromkeys(filter(None, heirs)))
+            line += [heir for heir in self._children[base] if heir not in seen]
+            seen.update(self._children[base])
+        return line[1:]
 
-    def _uses_of(self, target: Own) -> Iterator[_Uses]:
-        """Yield the uses of each name that a symbol may go by."""
+    def _uses_of(self, target: Own, role: int | None = None) -> Iterator[_Uses]:
+        """Yield the uses, in one role or in any, of each name that a symbol may go by."""
         rule = self._modules.rule(target.path)
         # Each name, with the one file in which it holds, or with none if it may hold in any.
-        pending = [(target.short_name, "")]
+        pending = [(target.short_name, ""), *(self._keywords(target) if role is None else ())]
         if target.short_name not in self._resolver.scope(target.path).facts.references:
             # Its own file may still export it under another name.
             pending.append((target.short_name, target.path))
-        if not target.is_callable:
-            pending += product(rule.class_names, [path for path, _ in self._resolver.types.parts(target)])
-        if not target.is_callable or target.short_name in rule.constructors or rule.bare_calls:
-            # A bare `super(...)` is in a file that defines the same method, or that names the class.
-            find = self._snapshot.defining if target.is_callable else self._snapshot.mentioning
-            heirs = set(find(target.short_name))
-            for name in rule.super_names:
-                pending += ((name, path) for path in self._snapshot.mentioning(name) if path in heirs)
         seen = set()
         for name, where in pending:
             if (name, where) in seen:
                 continue
             seen.add((name, where))
-            yield (uses := self._uses(rule, name, where))
+            yield (uses := self._uses(rule, name, where, role))
             for alias in uses.aliases:
                 if alias.value and not _is(alias.value, target):
                     continue
@@ -182,22 +173,37 @@ class CallGraph:
                 else:
                     pending += [(alias.name, alias.path), *[(alias.name, "")] * alias.travels]
 
-    def _uses(self, rule: Rule, name: str, where: str = "") -> _Uses:
+    def _keywords(self, target: Own) -> Iterator[tuple[str, str]]:
+        """Yield words such as `cls` and `super`, each with a file in which it may mean a symbol."""
+        rule = self._modules.rule(target.path)
+        if not target.is_callable:
+            yield from product(rule.class_names, [path for path, _ in self._resolver.types.parts(target)])
+        if rule.bare_calls and target.is_callable:
+            heirs = self._snapshot.defining(target.short_name)
+        else:
+            kind = self._overrides.owner(target) if self._overrides.is_constructor(target) else target
+            heirs = [heir.path for heir in self._heirs(kind)] if kind and not kind.is_callable else []
+        yield from product(rule.super_names, heirs)
+
+    def _uses(self, rule: Rule, name: str, where: str = "", role: int | None = None) -> _Uses:
         """Resolve each use of a name in one file, or else in all that mention it."""
-        if (rule, name, where) not in self._resolved:
+        if (rule, name, where, role) not in self._resolved:
             uses = _Uses()
             for path in [where] if where else self._snapshot.mentioning(name):
                 if self._modules.rule(path) is not rule:
                     continue
                 uses.aliases += self._aliases(path, name)
                 for use in self._resolver.scope(path).facts.references.get(name, ()):
+                    # In `super().name()`, the word calls nothing itself.
+                    if role not in (None, use.role) or (name in rule.super_names and not use.receiver):
+                        continue
                     if isinstance(found := self._edges(path, name, use), Doubt):
                         uses.unresolved.append((Site(self._source(path, use), use.line), found))
                         continue
                     for edge in found:
                         uses.edges[edge.target].append(edge)
-            self._resolved[rule, name, where] = uses
-        return self._resolved[rule, name, where]
+            self._resolved[rule, name, where, role] = uses
+        return self._resolved[rule, name, where, role]
 
     def _aliases(self, path: str, name: str) -> Iterator[_Alias]:
         scope, rule = self._resolver.scope(path), self._modules.rule(path)

@@ -16,9 +16,6 @@ from memory_mcp.codebase.graph.model import CALLS, IMPORTS, TESTS, Edge, split_i
 from memory_mcp.codebase.roles import is_test
 from memory_mcp.codebase.syntax.facts import CALLABLE_KINDS
 
-# Past this many dependents, a further hop says only that the change touches everything.
-_ENOUGH = 400
-
 _TEST_NAME = re.compile(r"(?i:test|should|fuzz)|Example|Benchmark|.* ")
 # Rust and Zig keep tests beside the code.
 _INLINE_TEST = re.compile(r"\.rs::(.*\.)?tests?\.|\.zig::.* ")
@@ -42,7 +39,8 @@ class Spread:
     stopped_after: int | None
 
 
-def spread(graph: CodeGraph, changes: Sequence[Change], hops: int, deadline: float) -> Spread:
+def spread(graph: CodeGraph, changes: Sequence[Change], hops: int, enough: int, deadline: float) -> Spread:
+    """Direct dependents are all found. Further ones are followed until there are `enough`."""
     dependents = Dependents(graph)
     reached = {change.id: Reached(change.id, 0, 1) for change in changes}
     # What nothing seemed to depend on is not the same as what was never followed.
@@ -52,7 +50,9 @@ def spread(graph: CodeGraph, changes: Sequence[Change], hops: int, deadline: flo
     for distance in range(1, hops + 1):
         found: dict[str, list[tuple[float, Edge]]] = {}
         for here, edges in steps:
-            if time.monotonic() > deadline or (distance > 1 and len(reached) + len(found) > _ENOUGH):
+            if time.monotonic() > deadline or (
+                distance > 1 and len(reached) + len(found) > len(changes) + enough
+            ):
                 stopped_after = distance - 1
                 break
             for edge in edges:

@@ -63,7 +63,7 @@ class Members(Part):
             for path, holder in self._types.parts(kind):
                 if not is_field and (symbol := self._symbol(path, f"{holder}.{name}")):
                     return symbol
-                if called and rule.separate_variables:
+                if (called and rule.separate_variables) or name not in self._scope(path).facts.variables:
                     continue
                 if fields := self._scope(path).fields(holder, name, rule.self_names):
                     if f"{holder}.{name}" in self._scope(path).holders:

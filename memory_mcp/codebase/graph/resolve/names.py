@@ -163,8 +163,12 @@ class Names(Part):
         return foreign if all(variable.value for variable in variables) else None
 
     def own_object(self, path: str, at: int) -> Value:
+        index = self._scope(path).block_at(at)
+        return self._memo.get(("own", path, index), None, lambda: self._own_object(path, index))
+
+    def _own_object(self, path: str, block: int) -> Value:
         scope = self._scope(path)
-        for index in scope.outwards(scope.block_at(at)):
+        for index in scope.outwards(block):
             if receivers := scope.variables("this").get(index):
                 return self.assigned(path, receivers)
             if scope.holder(index):

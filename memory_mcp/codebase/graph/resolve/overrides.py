@@ -20,6 +20,9 @@ class Overrides:
         return method.kind == "method" and method.short_name in names
 
     def constructor(self, kind: Own) -> Own | None:
+        return self._resolver.memo.get(("constructor", kind), None, lambda: self._constructor(kind))
+
+    def _constructor(self, kind: Own) -> Own | None:
         rule = self._modules.rule(kind.path)
         found = (
             self._method(kind, name) for name in (*rule.constructors, *[kind.short_name] * rule.implicit_self)
