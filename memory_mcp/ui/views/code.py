@@ -5,7 +5,6 @@ from starlette.responses import JSONResponse, Response
 from memory_mcp.actions.code import search_code
 from memory_mcp.actions.graph import MAX_NODES, get_entity_graph
 from memory_mcp.actions.read import read_code
-from memory_mcp.actions.recall import search_memory
 from memory_mcp.actions.replies import Reply
 from memory_mcp.codebase.graph.entities import AmbiguousError
 from memory_mcp.codebase.graph.model import Direction, symbol_id
@@ -32,8 +31,7 @@ def source(visit: Visit) -> Response:
         return visit.render("code.html")
     code = read_code(visit.home, entity=visit["entity"], **visit.where, start=visit.number("start"))
     entity = symbol_id(code["file"], code["symbol"]) if "symbol" in code else code["file"]
-    notes = search_memory(visit.home, **visit.where, path=entity, hops=0)["notes"]
-    return visit.render("source.html", code=code, entity=entity, notes=notes)
+    return visit.render("source.html", code=code, entity=entity)
 
 
 def graph(visit: Visit) -> Response:

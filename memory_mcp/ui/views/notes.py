@@ -30,6 +30,7 @@ def notes(visit: Visit) -> Response:
         kind=visit["kind"] or None,
         path=visit["path"].strip() or None,
         cursor=visit["cursor"] or None,
+        browsing=True,
     )
     labels = list_labels(visit.home, **visit.where, include_main=include_main)
     return visit.render("notes.html", found=found, labels=labels)
