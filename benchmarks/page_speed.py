@@ -1,11 +1,12 @@
 """How long the review page takes to load, with many notes.
 
-    python benchmarks/page_speed.py CHECKOUT HISTORY [--notes 10000] [--home FOLDER]
+    python benchmarks/page_speed.py CHECKOUT HISTORY [--notes 10000] [--keep FOLDER]
 
-The notes are about CHECKOUT. Their texts are the commit messages of the repository HISTORY, and every
-third one is anchored to a symbol. Nine in ten are in main, and the rest on 20 branches. Each page is timed
-twice: until its HTML has arrived, and in Chromium until its load event. With --home the notes are kept
-for the next run.
+The notes are about a clone of CHECKOUT, a Python project. Their texts are the commit messages of the
+repository HISTORY, and every third is anchored to a symbol. Nine in ten are in main, and the rest on 20
+branches. To fill the review queue the branches are then deleted, the notes aged, and a tenth of the files
+edited. Each page is timed until its HTML has arrived, and then in Chromium until its load event.
+With --keep, the clone and the notes are kept for the next run.
 """
 
 import argparse
@@ -38,22 +39,37 @@ ROUNDS = 15
 BRANCHES = 20
 
 
-def prepare(checkout: str, texts: list[str]) -> dict[str, list[str]]:
-    """Fill the home if it is empty, and return the addresses to load for each page."""
+def fill(home: Home, checkout: str, texts: list[str], symbols: list[str]) -> None:
     chance = random.Random(0)
+    branches = [f"topic-{number}" for number in range(BRANCHES)]
+    for branch in branches:
+        subprocess.run(["git", "-C", checkout, "branch", branch], check=True)
+    for number, text in enumerate(texts):
+        branch = "main" if number % 10 else branches[number // 10 % BRANCHES]
+        anchors = None if number % 3 else [chance.choice(symbols)]
+        labels = {"kind": chance.choice(["decision", "gotcha"]), "tags": [f"area-{number % 30}"]}
+        ingest_note(home, text, checkout, branch, anchors=anchors, **labels)
+    subprocess.run(["git", "-C", checkout, "branch", "-qD", *branches], check=True)
+    with home.database.write() as db:
+        db.execute("UPDATE notes SET touched = touched - 100 * 86400")
+    prune_scope(home, branches[0], checkout, confirm=True)
+    for path in sorted(Path(checkout).rglob("*.py"))[::10]:
+        path.write_bytes(path.read_bytes().replace(b"self", b"this"))
+    index_codebase(home, checkout, wait=True)
+
+
+def prepare(source: Path, folder: Path, texts: list[str]) -> dict[str, list[str]]:
+    """Make the clone and the notes if need be, and return the addresses to load for each page."""
+    checkout = str(folder / source.name)
+    if is_new := not os.path.exists(checkout):
+        subprocess.run(["git", "clone", "-q", "--shared", source, checkout], check=True)
     with Home(load_settings(), time_limit=None) as home:
-        index_codebase(home, checkout, wait=True)
         snapshot = open_graph(home, checkout, None)[1].snapshot
         symbols = [f"{path}::{symbol.name}" for path in snapshot.paths for symbol in snapshot.symbols(path)]
-        sample = chance.sample(symbols, ROUNDS)
-        if not search_memory(home, checkout)["notes"]:
-            for number, text in enumerate(texts[ROUNDS:]):
-                branch = "main" if number % 10 else f"topic-{number // 10 % BRANCHES}"
-                anchors = None if number % 3 else [chance.choice(symbols)]
-                labels = {"kind": chance.choice(["decision", "gotcha"]), "tags": [f"area-{number % 30}"]}
-                ingest_note(home, text, checkout, branch, anchors=anchors, **labels)
-            prune_scope(home, "topic-0", checkout, confirm=True, force=True)
+        if is_new:
+            fill(home, checkout, texts[ROUNDS:], symbols)
         ids = [note["id"] for note in search_memory(home, checkout, limit=ROUNDS, hops=0)["notes"]]
+    sample = random.Random(1).sample(symbols, ROUNDS)
 
     def each(page: str, name: str, values: list[str]) -> list[str]:
         return [f"{page}?{urlencode({name: value})}" for value in values]
@@ -96,7 +112,8 @@ def report(load: Callable[[str], float], pages: dict[str, list[str]]) -> None:
 def measure(address: str, pages: dict[str, list[str]]) -> None:
     site = address.partition("/?")[0]
     with httpx.Client(base_url=site, follow_redirects=True, trust_env=False, timeout=60) as client:
-        client.get(address)
+        # Signing in waits for the server to start.
+        client.get(address, follow_redirects=False)
         print("Until the HTML has arrived")
         report(lambda path: fetched(client, path), pages)
     with sync_playwright() as playwright:
@@ -113,13 +130,14 @@ def main() -> None:
     parser.add_argument("checkout", type=Path)
     parser.add_argument("history", type=Path)
     parser.add_argument("--notes", type=int, default=10_000)
-    parser.add_argument("--home", type=Path)
+    parser.add_argument("--keep", type=Path)
     options = parser.parse_args()
     texts = messages(options.history)[: options.notes + ROUNDS]
     print(f"{len(texts) - ROUNDS:,} notes")
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["MEMORY_MCP_HOME"] = str(options.home.resolve() if options.home else scratch)
-        pages = prepare(str(options.checkout.resolve()), texts)
+        folder = Path(options.keep or scratch).resolve()
+        os.environ["MEMORY_MCP_HOME"] = str(folder / "home")
+        pages = prepare(options.checkout.resolve(), folder, texts)
         command = [sys.executable, "-m", "memory_mcp", "ui", "--port", "0", "--no-browser"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             assert server.stdout

@@ -15,7 +15,9 @@ def rows(page):
     """Return the cells of each table row that starts with code, under each name in its first cell."""
     lines = (ROOT / "docs" / page).read_text(encoding="utf-8").splitlines()
     table = [line.split("|")[1:-1] for line in lines if line.startswith("| `")]
-    return {name.strip(): cells for cells in table for name in re.findall(r"`([a-z][a-z_ -]*)[^`]*`", cells[0])}
+    return {
+        name.strip(): cells for cells in table for name in re.findall(r"`([a-z][a-z_ -]*)[^`]*`", cells[0])
+    }
 
 
 def commands(group, above=""):

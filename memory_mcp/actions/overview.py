@@ -1,8 +1,9 @@
-"""What a home holds, counted for a person to browse. None of it runs git or reads code."""
+"""What a home holds, counted for a person to browse."""
 
 from memory_mcp.actions.home import Home
 from memory_mcp.actions.note_replies import timestamp
 from memory_mcp.actions.replies import Reply, present, reply
+from memory_mcp.actions.upkeep import describe_branches
 from memory_mcp.notes import staleness
 from memory_mcp.notes.model import branch_of
 from memory_mcp.notes.visibility import BY_SCOPE, WAITING, View, live
@@ -45,6 +46,12 @@ def list_branches(home: Home, repo: str) -> Reply:
         waiting=waiting.notes if waiting else 0,
         indexed=(home.settings.index_folder / repository.id).is_dir(),
     )
+
+
+def list_marks(home: Home, repo: str, include_active: bool = True) -> Reply:
+    """Return whether each branch with notes is stale, merged or deleted, however many there are."""
+    scope = home.repositories.resolve(repo, "main")
+    return reply(scope, scopes=describe_branches(home, scope.repository, include_active))
 
 
 def list_labels(home: Home, repo: str, branch: str | None = None, include_main: bool = True) -> Reply:

@@ -29,11 +29,11 @@ def promote_to_main(home: Home, note_id: str, repo: str, branch: str | None = No
 
 def list_stale_scopes(home: Home, repo: str, branch: str | None = None, all: bool = False) -> Reply:
     if repo == EVERY_REPOSITORY:
-        scopes = [row for known in home.repositories.known() for row in _scopes(home, known, all)]
+        scopes = [row for known in home.repositories.known() for row in describe_branches(home, known, all)]
         return fit(lambda count: {"repo": repo, "scopes": scopes[:count]}, len(scopes))
     # The list is the same from every checkout, so a name need not say which.
     scope = home.repositories.resolve(repo, branch or "main")
-    scopes = _scopes(home, scope.repository, all)
+    scopes = describe_branches(home, scope.repository, all)
     return fit(lambda count: reply(scope, scopes=scopes[:count]), len(scopes))
 
 
@@ -119,7 +119,7 @@ def list_trash(home: Home, repo: str, limit: int = 200) -> Reply:
     )
 
 
-def _scopes(home: Home, repository: Repository, include_active: bool) -> list[Reply]:
+def describe_branches(home: Home, repository: Repository, include_active: bool) -> list[Reply]:
     home.repositories.follow_renames(repository)
     days = home.settings.stale_branch_days
     with home.database.read() as db:

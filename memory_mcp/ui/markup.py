@@ -31,8 +31,9 @@ from pygments.util import ClassNotFound
 
 # Controls, characters of no width, and those that reorder text. The joiners that scripts need are not here.
 _UNSEEN = re.compile(
-    r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+    r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e01ef]"
 )
+_LETTER = re.compile(r"[^\W\d_]")
 
 _COLOURS = [
     (Comment, "comment"),
@@ -55,7 +56,11 @@ def visible(text: str) -> str:
 
 
 def markdown(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(visible(text)))
+    tokens = _MARKDOWN.parse(text := visible(text))
+    # Markdown drops a row's surplus cells, and whatever is nested too deeply.
+    if len(_LETTER.findall(text)) > sum(len(_LETTER.findall(token.content + token.info)) for token in tokens):
+        return Markup("<pre>{}</pre>").format(text)
+    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 
 def source_lines(text: str, path: str) -> list[Markup]:
@@ -130,6 +135,7 @@ class _Renderer(RendererHTML):
 
 
 # Without `link`, `image` and `reference`, an address is shown rather than hidden behind a label or fetched.
+# Without `entity`, no unseen character can be written by its number.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True}, renderer_cls=_Renderer).disable(
-    ["link", "image", "reference"]
+    ["link", "image", "reference", "entity"]
 )

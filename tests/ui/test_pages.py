@@ -77,6 +77,17 @@ def test_a_branch_sees_its_own_notes_and_those_of_main(agent, shop, client):
     assert shown("/notes?branch=other") == {"other", "main"}
 
 
+def test_more_branches_than_a_reply_holds_are_all_marked(agent, shop, client):
+    for number in range(70):
+        agent.ingest_note(repo=shop.path, branch=f"{'long-' * 40}{number}", text="An idea")
+    with agent.home.database.write() as db:
+        db.execute("UPDATE notes SET touched = touched - 20 * 86400")
+
+    assert "truncated" in agent.list_stale_scopes(repo=shop.path)
+    assert client.get("/parts/branches").text.count(">stale<") == 70
+    assert words(client.get("/review")).count("Preview pruning") == 70
+
+
 def test_notes_come_in_pages(agent, shop, client):
     for number in range(notes.PAGE + 2):
         agent.ingest_note(repo=shop.path, text=f"Note-{number}")
@@ -181,7 +192,16 @@ def test_an_ambiguous_name_offers_its_candidates(agent, shop, client):
 
 @pytest.mark.parametrize(
     "text",
-    ["<!-- hidden -->", "[shown](hidden)", "![hidden](x)", "[hidden]: x", "```hidden\n```", "<p hidden>"],
+    [
+        "<!-- hidden -->",
+        "[shown](hidden)",
+        "![hidden](x)",
+        "[hidden]: x",
+        "```hidden\n```",
+        "<p hidden>",
+        "|a|\n|-|\n|b|hidden|",
+        "> " * 120 + "hidden",
+    ],
 )
 def test_no_part_of_a_note_is_hidden_from_its_reader(text):
     shown = re.sub(r'<pre data-info="([^"]*)">|<[^>]*>', r"\1", markup.markdown(text))
@@ -189,7 +209,7 @@ def test_no_part_of_a_note_is_hidden_from_its_reader(text):
 
 
 def test_characters_that_hide_or_reorder_text_are_spelt_out(agent, shop, client):
-    agent.ingest_note(repo=shop.path, branch="fix\u202egnp", text="Safe\u200b\U000e0041 \x1b[2J")
+    agent.ingest_note(repo=shop.path, branch="fix\u202egnp", text="Safe\u200b\U000e0041 \x1b[2J &#x202e;")
     shown = words(client.get("/notes", params={"branch": "fix\u202egnp"}))
 
-    assert r"Safe\u200b\U000e0041 \x1b[2J" in shown and r"fix\u202egnp" in shown
+    assert r"Safe\u200b\U000e0041 \x1b[2J &#x202e;" in shown and r"fix\u202egnp" in shown

@@ -3,8 +3,7 @@
 from starlette.responses import Response
 
 from memory_mcp.actions.code import index_codebase
-from memory_mcp.actions.overview import list_branches
-from memory_mcp.actions.upkeep import list_stale_scopes
+from memory_mcp.actions.overview import list_branches, list_marks
 from memory_mcp.errors import RefusalError
 from memory_mcp.ui.visit import Visit
 
@@ -15,7 +14,7 @@ def overview(visit: Visit) -> Response:
 
 
 def branches(visit: Visit) -> Response:
-    scopes = list_stale_scopes(visit.home, visit.repo, all=True)["scopes"]
+    scopes = list_marks(visit.home, visit.repo)["scopes"]
     marks = {scope["branch"]: scope for scope in scopes}
     return visit.render("parts/branches.html", repository=visit.repository, marks=marks)
 

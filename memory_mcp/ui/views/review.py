@@ -3,9 +3,11 @@
 from starlette.responses import Response
 
 from memory_mcp.actions.notes import forget_note
+from memory_mcp.actions.overview import list_marks
+from memory_mcp.actions.replies import Reply
 from memory_mcp.actions.review import mark_reviewed, review_notes
 from memory_mcp.actions.revisions import update_note
-from memory_mcp.actions.upkeep import list_stale_scopes, list_trash, prune_scope, restore_scope
+from memory_mcp.actions.upkeep import list_trash, prune_scope, restore_scope
 from memory_mcp.notes.model import Link
 from memory_mcp.ui.templating import counted
 from memory_mcp.ui.visit import Visit
@@ -13,8 +15,7 @@ from memory_mcp.ui.visit import Visit
 
 def queue(visit: Visit) -> Response:
     review = review_notes(visit.home, **visit.where, for_person=True)
-    stale = list_stale_scopes(visit.home, visit.repo)["scopes"]
-    return visit.render("review.html", review=review, stale=stale)
+    return visit.render("review.html", review=review, stale=_stale(visit))
 
 
 def finish(visit: Visit) -> Response:
@@ -46,7 +47,7 @@ def keep_both(visit: Visit) -> Response:
 
 def preview(visit: Visit) -> Response:
     pruning = prune_scope(visit.home, visit["scope"], visit.repo, force=True)
-    stale = [scope["branch"] for scope in list_stale_scopes(visit.home, visit.repo)["scopes"]]
+    stale = [scope["branch"] for scope in _stale(visit)]
     return visit.render("prune.html", pruning=pruning, is_stale=pruning["branch"] in stale)
 
 
@@ -64,6 +65,10 @@ def trash(visit: Visit) -> Response:
 def restore(visit: Visit) -> Response:
     reply = restore_scope(visit.home, visit["scope"], visit.repo)
     return visit.done(f"Restored {counted(reply['restored'], 'note')} of {reply['branch']}.", reply)
+
+
+def _stale(visit: Visit) -> list[Reply]:
+    return list(list_marks(visit.home, visit.repo, include_active=False)["scopes"])
 
 
 ROUTES = [
