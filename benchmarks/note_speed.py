@@ -1,12 +1,14 @@
-"""How long notes take to write and to find, over real stdio.
+"""How long notes take to write and to read, over real stdio.
 
-    python benchmarks/note_speed.py CHECKOUT [--notes 10000] [--peer "PATH/memory server"]
+    python benchmarks/note_speed.py CHECKOUT [--notes 10000] [--home FOLDER] [--peer "PATH/memory server"]
 
 The notes are the commit messages of CHECKOUT, so many name its files and symbols and get anchors. The
-queries are the subjects of other commits. The peer is mcp-memory-service, given the same notes and queries.
+queries are the subjects of other commits. A `--home` that has the notes from an earlier run is not filled
+again. The peer is mcp-memory-service, given the same queries and the first `--peer-notes` of the notes.
 """
 
 import argparse
+import json
 import random
 import shlex
 import subprocess
@@ -14,8 +16,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import mean, quantiles
+from typing import Any
 
 from stdio_client import StdioClient
 
@@ -31,53 +35,71 @@ def messages(checkout: Path) -> list[str]:
     return distinct
 
 
-def report(name: str, call: Callable[[str], object], arguments: Iterable[str]) -> None:
-    times = []
+def report(name: str, call: Callable[[str], Any], arguments: Iterable[str]) -> list[Any]:
+    times, replies = [], []
     for argument in arguments:
         start = time.perf_counter()
-        call(argument)
+        replies.append(call(argument))
         times.append((time.perf_counter() - start) * 1000)
-    steps = quantiles(times, n=20)
-    print(f"{name:<28} median {steps[9]:6.1f} ms   95th percentile {steps[18]:6.1f} ms", flush=True)
+    steps = quantiles(times, n=20, method="inclusive")
+    print(f"{name:<24} median {steps[9]:6.1f} ms   95th {steps[18]:6.1f} ms   first {times[0]:6.0f} ms", flush=True)
+    return replies
 
 
-def measure(
-    name: str, write: Callable[[str], object], search: Callable[[str], object], texts: list[str]
-) -> None:
-    queries, timed, earlier = texts[:TIMED], texts[TIMED : 2 * TIMED], texts[2 * TIMED :]
-    for text in earlier:
+def measure_ours(server: StdioClient, checkout: Path, held: list[str], timed: list[str], queries: list[str]) -> None:
+    def call(tool: str, **arguments: Any) -> Any:
+        return json.loads(server.call(tool, repo=str(checkout), branch=branch, **arguments))
+
+    branch = json.loads(server.call("index_codebase", rootPath=str(checkout)))["branch"]
+    if not call("search_memory", limit=1)["notes"]:
+        for text in held:
+            call("ingest_note", text=text)
+    report("search", lambda query: call("search_memory", query=query), queries)
+    written = report("write", lambda text: call("ingest_note", text=text), timed)
+    ids = [note["id"] for note in written]
+    anchors = [anchor for note in written for anchor in note.get("anchors", ())]
+    print(f"{sum('anchors' in note for note in written)} of the {len(written)} timed notes got anchors")
+    files, few = [anchor.partition("::")[0] for anchor in anchors], queries[:20]
+    report("list the newest", lambda _: call("search_memory"), few)
+    report("one note by id", lambda id_: call("search_memory", id=id_), ids[:50])
+    report("notes on a file", lambda file: call("search_memory", path=file), islice(cycle(files), 50))
+    report("graph of a note", lambda id_: call("get_entity_graph", entity=id_), ids[:50])
+    report("search_code with notes", lambda query: call("search_code", query=query), queries[:50])
+    report("get_briefing", lambda _: call("get_briefing"), few)
+    report("review_notes", lambda _: call("review_notes"), few)
+    report("forget", lambda id_: call("forget_note", note_id=id_), [n["id"] for n in written if "existing" not in n])
+
+
+def measure_peer(peer: StdioClient, held: list[str], timed: list[str], queries: list[str]) -> None:
+    def write(text: str) -> None:
+        # It refuses a note that resembles another, which `call` would raise.
+        peer.request("tools/call", name="memory_store", arguments={"content": text})
+
+    for text in held:
         write(text)
-    report(f"{name}: write", write, timed)
-    report(f"{name}: search", search, (query[:80] for query in queries))
+    report("peer: search", lambda query: peer.call("memory_search", query=query), queries)
+    report("peer: write", write, timed)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("checkout", type=Path)
-    parser.add_argument("--notes", type=int, default=10_000)
+    parser.add_argument("--notes", type=int, default=10_000, help="0 times only the peer")
+    parser.add_argument("--home", type=Path)
     parser.add_argument("--peer", type=shlex.split)
+    parser.add_argument("--peer-notes", type=int, default=500)
     options = parser.parse_args()
-    texts = messages(options.checkout)[: options.notes + TIMED]
-    print(f"{len(texts) - TIMED:,} notes of {mean(map(len, texts)):.0f} characters on average")
-    place = {"repo": str(options.checkout.resolve()), "branch": "main"}
-    with tempfile.TemporaryDirectory() as home:
-        with StdioClient([sys.executable, "-m", "memory_mcp", "serve"], {"MEMORY_MCP_HOME": home}) as ours:
-            ours.call("index_codebase", rootPath=place["repo"])
-            measure(
-                "memory-mcp",
-                lambda text: ours.call("ingest_note", text=text, **place),
-                lambda query: ours.call("search_memory", query=query, **place),
-                texts,
-            )
+    texts = messages(options.checkout)
+    queries, timed, rest = [text[:80] for text in texts[:TIMED]], texts[TIMED : 2 * TIMED], texts[2 * TIMED :]
+    with tempfile.TemporaryDirectory() as scratch:
+        if held := rest[: options.notes]:
+            print(f"{len(held):,} notes of {mean(map(len, held)):.0f} characters on average")
+            home = {"MEMORY_MCP_HOME": str(options.home or scratch)}
+            with StdioClient([sys.executable, "-m", "memory_mcp", "serve"], home) as server:
+                measure_ours(server, options.checkout.resolve(), held, timed, queries)
         if options.peer:
-            with StdioClient(options.peer, {"MCP_MEMORY_SQLITE_PATH": f"{home}/peer.db"}) as peer:
-                measure(
-                    "peer",
-                    # It refuses a note that resembles another, which `call` would raise.
-                    lambda text: peer.request("tools/call", name="memory_store", arguments={"content": text}),
-                    lambda query: peer.call("memory_search", query=query),
-                    texts,
-                )
+            with StdioClient(options.peer, {"MCP_MEMORY_SQLITE_PATH": f"{scratch}/peer.db"}) as peer:
+                measure_peer(peer, rest[: options.peer_notes], timed, queries)
 
 
 if __name__ == "__main__":

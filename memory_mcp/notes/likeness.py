@@ -1,5 +1,6 @@
 """The notes that a new one is close to: to report, to link, and to review as duplicates or conflicts."""
 
+import math
 import re
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
@@ -21,7 +22,7 @@ DUPLICATE = 0.85
 # The least strength of a link between notes on the same code.
 SAME_ANCHOR = 0.5
 
-_MOST_CLOSE = 4
+_MOST_CLOSE = 5
 _MOST_ON_SAME_CODE = 3
 # About as much as the model reads.
 _COMPARED = 1500
@@ -39,17 +40,12 @@ def neighbours(
     """Return the visible notes that are closest to a text. Without a vector, shared words alone decide."""
     allowed = shelf.visible(db, view)
     if vector is None:
-        numbers = ranking.rank(db, shelf, allowed, text[:_COMPARED], None)[0][: _MOST_CLOSE + 1]
-        cosines = [0.0] * len(numbers)
+        numbers = ranking.rank(db, shelf, allowed, text[:_COMPARED], None)[0][:_MOST_CLOSE]
+        found = [Neighbour(note, _overlap(text, note.text)) for note in store.by_numbers(db, numbers.tolist())]
     else:
-        numbers = shelf.vectors.nearest(vector, _MOST_CLOSE + 1, allowed)
-        cosines = shelf.vectors.similarity(vector, numbers).tolist()
-    own, found = _terms(text), []
-    for note, cosine in zip(store.by_numbers(db, numbers.tolist()), cosines, strict=True):
-        theirs = _terms(note.text)
-        # The root brings a share of words to about the scale of a cosine.
-        overlap = (2 * len(own & theirs) / (len(own) + len(theirs) or 1)) ** 0.5 if vector is None else 0
-        found.append(Neighbour(note, min(1, max(cosine, overlap))))
+        numbers = shelf.vectors.nearest(vector, _MOST_CLOSE, allowed)
+        cosines = shelf.vectors.similarity(vector, numbers).clip(max=1).tolist()
+        found = list(map(Neighbour, store.by_numbers(db, numbers.tolist()), cosines))
     return sorted((n for n in found if n.similarity >= CLOSE), key=lambda n: -n.similarity)
 
 
@@ -110,6 +106,12 @@ def _likeness(one: str, other: str, similarity: float) -> Likeness | None:
     ):
         return "conflicting"
     return "duplicate" if similarity >= DUPLICATE else None
+
+
+def _overlap(one: str, other: str) -> float:
+    """Return the root of the share of words that two texts have in common: about the scale of a cosine."""
+    ours, theirs = _terms(one), _terms(other)
+    return math.sqrt(2 * len(ours & theirs) / (len(ours) + len(theirs) or 1))
 
 
 def _terms(text: str) -> set[str]:
