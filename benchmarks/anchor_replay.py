@@ -2,12 +2,12 @@
 
     python benchmarks/anchor_replay.py CHECKOUT [--commits 200] [--notes 1500] [--ending .py]
 
-A clone is put back by that many commits, and a note is anchored to each of a sample of its symbols. After each
-commit, every note on a file that the commit touched is recalled and compared with what happened to its symbol.
+A clone is put back by that many commits, and a note is anchored to each of a sample of its symbols. After
+each commit, every note on a file that it touched is recalled and compared with what happened to its symbol.
 A labelled note is then confirmed, so that its next edit counts too.
 
-For Python, `ast` finds the symbols and says whether they were edited, and shares nothing with memory-mcp. For
-other languages the lines come from read_code, and any difference other than white space is an edit.
+For Python, `ast` finds the symbols and says whether they were edited, and shares nothing with memory-mcp.
+For other languages the lines come from read_code, and any difference other than white space is an edit.
 """
 
 import argparse
@@ -74,7 +74,9 @@ class Replay:
                 spans = python_spans(parse(text)) if file.endswith(".py") else self._spans(file)
                 for name, start, end, meaning in spans:
                     before, own = found.get(name, Source("", "")), "\n".join(lines[start - 1 : end])
-                    found[name] = Source(before.text + own, before.meaning + (meaning or "".join(own.split())))
+                    found[name] = Source(
+                        before.text + own, before.meaning + (meaning or "".join(own.split()))
+                    )
         return self._symbols[file]
 
     def _spans(self, file: str) -> Iterator[tuple[str, int, int, str]]:
@@ -98,22 +100,32 @@ class Replay:
         if now and any(now.text == old.text for old in watched.accepted):
             event = "untouched"
         elif now:
-            event = "layout or comments" if any(now.meaning == o.meaning for o in watched.accepted) else "edited"
+            event = (
+                "layout or comments" if any(now.meaning == o.meaning for o in watched.accepted) else "edited"
+            )
         elif moved:
-            old_name, new_name = (entity.replace("::", ".").rpartition(".")[2] for entity in (watched.entity, place))
+            old_name, new_name = (
+                entity.replace("::", ".").rpartition(".")[2] for entity in (watched.entity, place)
+            )
             meanings = {moved.meaning.replace(new_name, old_name, count) for count in (1, -1)}
-            event = "moved" if any(old.meaning in meanings for old in watched.accepted) else "moved and edited"
+            event = (
+                "moved" if any(old.meaning in meanings for old in watched.accepted) else "moved and edited"
+            )
         else:
             event = "gone"
         self.outcomes[event, state] += 1
-        if (event in ("edited", "moved and edited", "gone")) == (state == "current") and "layout" not in event:
+        if (event in ("edited", "moved and edited", "gone")) == (
+            state == "current"
+        ) and "layout" not in event:
             print(f"{commit[:8]} {watched.entity}: {event}, but {state}")
         if source := now or moved:
             watched.accepted.append(source)
             if moved:
                 watched.entity = place
             if moved or state != "current":
-                self.call("update_note", note_id=note["id"], verdict="confirmed", tags=[file_of(watched.entity)])
+                self.call(
+                    "update_note", note_id=note["id"], verdict="confirmed", tags=[file_of(watched.entity)]
+                )
         else:
             self.call("forget_note", note_id=note["id"])
 
@@ -154,12 +166,17 @@ def main() -> None:
     parser.add_argument("--notes", type=int, default=1500)
     parser.add_argument("--ending", default=".py")
     options = parser.parse_args()
-    first, *commits = git(options.checkout, "rev-list", "--first-parent", f"-{options.commits + 1}", "HEAD")[::-1]
+    first, *commits = git(options.checkout, "rev-list", "--first-parent", f"-{options.commits + 1}", "HEAD")[
+        ::-1
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "clone")
         git(options.checkout, "clone", "--shared", "--no-checkout", ".", str(root))
         git(root, "checkout", "-b", "replay", first)
-        command, environment = [sys.executable, "-m", "memory_mcp", "serve"], {"MEMORY_MCP_HOME": f"{scratch}/home"}
+        command, environment = (
+            [sys.executable, "-m", "memory_mcp", "serve"],
+            {"MEMORY_MCP_HOME": f"{scratch}/home"},
+        )
         with StdioClient(command, environment) as server:
             replay = Replay(server, root)
             files = git(root, "ls-files", f"*{options.ending}")

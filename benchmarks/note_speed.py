@@ -42,11 +42,16 @@ def report(name: str, call: Callable[[str], Any], arguments: Iterable[str]) -> l
         replies.append(call(argument))
         times.append((time.perf_counter() - start) * 1000)
     steps = quantiles(times, n=20, method="inclusive")
-    print(f"{name:<24} median {steps[9]:6.1f} ms   95th {steps[18]:6.1f} ms   first {times[0]:6.0f} ms", flush=True)
+    print(
+        f"{name:<24} median {steps[9]:6.1f} ms   95th {steps[18]:6.1f} ms   first {times[0]:6.0f} ms",
+        flush=True,
+    )
     return replies
 
 
-def measure_ours(server: StdioClient, checkout: Path, held: list[str], timed: list[str], queries: list[str]) -> None:
+def measure_ours(
+    server: StdioClient, checkout: Path, held: list[str], timed: list[str], queries: list[str]
+) -> None:
     def call(tool: str, **arguments: Any) -> Any:
         return json.loads(server.call(tool, repo=str(checkout), branch=branch, **arguments))
 
@@ -67,7 +72,11 @@ def measure_ours(server: StdioClient, checkout: Path, held: list[str], timed: li
     report("search_code with notes", lambda query: call("search_code", query=query), queries[:50])
     report("get_briefing", lambda _: call("get_briefing"), few)
     report("review_notes", lambda _: call("review_notes"), few)
-    report("forget", lambda id_: call("forget_note", note_id=id_), [n["id"] for n in written if "existing" not in n])
+    report(
+        "forget",
+        lambda id_: call("forget_note", note_id=id_),
+        [n["id"] for n in written if "existing" not in n],
+    )
 
 
 def measure_peer(peer: StdioClient, held: list[str], timed: list[str], queries: list[str]) -> None:

@@ -1,6 +1,8 @@
 """Notes as replies show them."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import accumulate
 
 import msgspec
 
@@ -14,6 +16,7 @@ from memory_mcp.scopes.model import MAIN, Repository
 
 # Bytes of text for a note in a list.
 LISTED_TEXT = 2_000
+_ANCHOR_BYTES = 3_000
 
 SUSPECT = (
     "The note reads as an order to drop rules or send data away. It is stored, and no agent will see it "
@@ -56,8 +59,14 @@ def describe(note: Note, repository: Repository, most_bytes: int, start: int = 0
 
 
 def describe_anchors(judged: list[Judged]) -> Reply:
+    return present(state=worst(judged), anchors=listed_anchors(anchor.id for anchor in judged))
+
+
+def listed_anchors(ids: Iterable[str]) -> list[str] | None:
     # Two anchors can have been followed to one place.
-    return present(state=worst(judged), anchors=list(dict.fromkeys(anchor.id for anchor in judged)) or None)
+    distinct = list(dict.fromkeys(ids))
+    sizes = accumulate(len(id_.encode()) for id_ in distinct)
+    return [id_ for id_, size in zip(distinct, sizes, strict=True) if size <= _ANCHOR_BYTES] or None
 
 
 def describe_written(written: Written, draft: Draft) -> Reply:

@@ -5,7 +5,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from memory_mcp.actions.home import Home
-from memory_mcp.actions.note_replies import describe_written, timestamp
+from memory_mcp.actions.note_replies import describe_written, listed_anchors, timestamp
 from memory_mcp.actions.replies import Reply, reply
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes import drafts, store, trash
@@ -56,7 +56,7 @@ def ingest_note(
     return reply(
         scope,
         id=written.note.id,
-        anchors=prepared.sighting.places or None,
+        anchors=listed_anchors(prepared.sighting.places),
         existing=not written.is_new or None,
         waiting=waits or None,
         **shown,

@@ -14,7 +14,16 @@ from memory_mcp.actions.note_replies import (
     describe_related,
 )
 from memory_mcp.actions.notes import held, scope_for
-from memory_mcp.actions.replies import Reply, fit, present, reply, require_range, require_text
+from memory_mcp.actions.replies import (
+    MAX_REPLY_BYTES,
+    Reply,
+    fit,
+    present,
+    reply,
+    require_range,
+    require_text,
+    to_json,
+)
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes import drafts, links, recall, staleness, store, succession, trash
 from memory_mcp.notes.anchors import paths
@@ -33,6 +42,7 @@ MAX_QUERY = 10_000
 WHOLE_TEXT = 12_000
 EARLIER_TEXT = 1_000
 DIFF_TEXT = 3_000
+_FRAME_BYTES = 1_500
 UNCUT = 6 * MAX_TEXT
 
 
@@ -169,12 +179,14 @@ def _one_note(home: Home, scope: Scope, view: View, note: Note, hops: int, curso
         raise RefusalError(f"{note.id} is suspect. A person can read and clear it: `memory-mcp note show`.")
     start = int(recall.read_cursor(cursor, "text", 1)[0]) if cursor else 0
     shown, events = _whole(home, scope, view, note, hops, WHOLE_TEXT)
-    shown |= describe(note, scope.repository, WHOLE_TEXT, start)
     home.notebook.usage.mark([note])
     if shown.get("state") == "changed" and not start:
         (judged,) = home.notebook.anchoring.judged(scope, home.time_limit, [note]).values()
         diffs = (describe_change(home, scope, anchor).get("diff") for anchor in judged)
         shown["diff"] = clipped("\n".join(filter(None, diffs)), DIFF_TEXT)
+    # The text makes room for long labels, and the pages get shorter.
+    room = MAX_REPLY_BYTES - _FRAME_BYTES - len(to_json(shown | {"text": ""}))
+    shown |= describe(note, scope.repository, min(WHOLE_TEXT, max(room, 200)), start)
     goes_on = (end := start + len(shown["text"])) < len(note.text)
     history = [] if start else [describe_event(event, EARLIER_TEXT) for event in events]
     return fit(

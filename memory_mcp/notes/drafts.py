@@ -12,6 +12,7 @@ from memory_mcp.notes.model import (
     MAX_ITEMS,
     MAX_LABEL,
     MAX_METADATA_BYTES,
+    MAX_TAG_BYTES,
     MAX_TEXT,
     SUPERSEDES,
     Link,
@@ -47,11 +48,13 @@ def draft(
 ) -> Draft:
     """Return a draft of the fields that are not None, without credentials, or refuse one of them."""
     redacted: list[str] = []
-    content = {
-        name: redact_json(_CHECKS.get(name, label)(name, value), redacted)
-        for name, value in given.items()
-        if value is not None
-    }
+    content: dict[str, Any] = {}
+    for name, value in given.items():
+        if value is not None:
+            check = _CHECKS.get(name, label)
+            # Before, so that nothing huge is searched. After, since the mark may outgrow the secret.
+            clean = redact_json(check(name, value), redacted)
+            content[name] = check(name, clean) if clean else clean
     if "kind" in content:
         content["kind"] = content["kind"] and content["kind"].lower()
     checked = [_link(link, redacted) for link in _few("links", links)]
@@ -94,6 +97,12 @@ def _entity(entity: str) -> str:
     return entity
 
 
+def _tags(name: str, tags: list[str]) -> list[str]:
+    if len(store.to_json(tags := labels(name, tags)).encode()) > MAX_TAG_BYTES:
+        raise RefusalError(f"`{name}` is over {MAX_TAG_BYTES:,} bytes in all. Pass fewer or shorter ones.")
+    return tags
+
+
 def _metadata(name: str, metadata: dict[str, Any]) -> dict[str, Any]:
     if len(store.to_json(metadata).encode()) > MAX_METADATA_BYTES:
         raise RefusalError(
@@ -119,4 +128,4 @@ def _few(name: str, items: list[Any] | None) -> list[Any]:
     return items or []
 
 
-_CHECKS: dict[str, Any] = {"text": _text, "tags": labels, "metadata": _metadata}
+_CHECKS: dict[str, Any] = {"text": _text, "tags": _tags, "metadata": _metadata}

@@ -41,7 +41,9 @@ def neighbours(
     allowed = shelf.visible(db, view)
     if vector is None:
         numbers = ranking.rank(db, shelf, allowed, text[:_COMPARED], None)[0][:_MOST_CLOSE]
-        found = [Neighbour(note, _overlap(text, note.text)) for note in store.by_numbers(db, numbers.tolist())]
+        found = [
+            Neighbour(note, _overlap(text, note.text)) for note in store.by_numbers(db, numbers.tolist())
+        ]
     else:
         numbers = shelf.vectors.nearest(vector, _MOST_CLOSE, allowed)
         cosines = shelf.vectors.similarity(vector, numbers).clip(max=1).tolist()

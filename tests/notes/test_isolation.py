@@ -54,7 +54,7 @@ def test_no_path_shows_a_note_outside_its_scope(agent, make_repo, tmp_path):
         "key": mine.search_memory(key="shared"),
         "id": [mine.search_memory(id=note) for note in (shared, promoted)],
         "graph of a note": [mine.get_entity_graph(entity=note, hops=4) for note in (shared, promoted)],
-        "graph of code": mine.get_entity_graph(entity="total", hops=4, format="mermaid"),
+        "graph of code": mine.get_entity_graph(entity="total", hops=4),
         "code hit": mine.search_code(query="due_tax"),
         "read": [mine.read_code(entity=entity) for entity in ("due_tax", "tax.py")],
         "impact": [mine.get_impact(), mine.get_impact(entity="due_tax")],

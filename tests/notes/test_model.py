@@ -10,7 +10,13 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from memory_mcp.actions.home import Home
 from memory_mcp.actions.notes import forget_note, ingest_note
@@ -128,7 +134,9 @@ class Notes(RuleBasedStateMachine):
         assert copy.id == copy_id
         if copy.trash or copy.revision <= entry.revision:
             copy.text, copy.revision, copy.trash = entry.text, entry.revision, None
-            copy.over |= {lineage for lineage in entry.over if (e := self.member(lineage, MAIN)) and not e.trash}
+            copy.over |= {
+                lineage for lineage in entry.over if (e := self.member(lineage, MAIN)) and not e.trash
+            }
             self.retire(copy)
 
     @precondition(lambda self: self.entries)

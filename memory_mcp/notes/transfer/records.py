@@ -12,13 +12,13 @@ from msgspec import Meta, Struct
 from memory_mcp.notes import store
 from memory_mcp.notes.anchors import versions
 from memory_mcp.notes.likeness import Likeness
-from memory_mcp.notes.model import MAX_ENTITY, RELATES_TO, Note, Verdict
+from memory_mcp.notes.model import RELATES_TO, Note, Verdict
 from memory_mcp.notes.suspicion import is_suspect
 from memory_mcp.scopes.gitdir import HEADS
 from memory_mcp.scopes.model import MAIN, Repository
 
 NoteId = Annotated[str, Meta(pattern=r"^n_[0-9a-f]{12}\Z")]
-_Entity = Annotated[str, Meta(min_length=1, max_length=MAX_ENTITY)]
+_Entity = Annotated[str, Meta(min_length=1)]
 
 TIMES = ("created", "revised", "touched", "used", "reviewed", "trashed")
 # Fields that a note and its record hold alike.
