@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +38,18 @@ class DerivedDatabase(Database):
 
     def __init__(self, path: Path, schema: str) -> None:
         super().__init__(path)
-        self._schema = schema
-        self._version = zlib.crc32(schema.encode()) >> 1
+        # The first number is random so that a file made again is never taken for the old one.
+        generation = "CREATE TABLE IF NOT EXISTS generation AS SELECT random() / 2 AS number;"
+        self._script = f"BEGIN IMMEDIATE; {schema} {generation} COMMIT;"
         self._inode: int | None = None
 
     def generation(self) -> int:
         """Return a number that changes whenever rows were removed, which is when caches must go."""
         with self.read() as db:
-            return int(db.execute("SELECT number FROM generation").fetchone()[0])
+            match db.execute("SELECT number FROM generation").fetchone():
+                case (int(number),):
+                    return number
+            raise UnsoundError("It has no generation.")
 
     def start_generation(self) -> None:
         with self.write() as db:
@@ -53,31 +57,25 @@ class DerivedDatabase(Database):
 
     def _prepare(self, db: sqlite3.Connection) -> None:
         db.execute("PRAGMA synchronous = NORMAL")
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version and version != self._version:
-            raise UnsoundError("Its tables are not those expected.")
-        if not version:
-            # The first number is random so that a file made again is never taken for the old one.
-            db.executescript(f"""
-                BEGIN IMMEDIATE;
-                {self._schema}
-                CREATE TABLE IF NOT EXISTS generation AS SELECT random() / 2 AS number;
-                PRAGMA user_version = {self._version};
-                COMMIT;
-            """)
+        if not _tables(db):
+            db.executescript(self._script)
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as model:
+            model.executescript(self._script)
+            if _tables(db) != _tables(model):
+                raise UnsoundError("Its tables are not those expected.")
         self._inode = self._inode_on_disk()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         with self._lock:
-            idle = self._connection is not None and not self._connection.in_transaction
-            if idle and self._inode != self._inode_on_disk():
+            is_inner = self._connection is not None and self._connection.in_transaction
+            if not is_inner and self._inode != self._inode_on_disk():
                 self.close()
             try:
                 with super()._transaction(begin) as db:
                     yield db
             except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-                if not is_damage(error):
+                if is_inner or not is_damage(error):
                     raise
                 self.close()
                 for suffix in ("-wal", "-shm", ""):
@@ -89,3 +87,7 @@ class DerivedDatabase(Database):
             return self.path.stat().st_ino
         except FileNotFoundError:
             return None
+
+
+def _tables(db: sqlite3.Connection) -> set[tuple[bytes | None]]:
+    return set(db.execute("SELECT CAST(sql AS BLOB) FROM sqlite_schema"))
