@@ -41,7 +41,7 @@ def word_terms(word: str) -> list[str]:
     parts = word_parts(word)
     if len(parts) > 1:
         parts.append("".join(parts))
-    return [_stem(part) for part in parts]
+    return [stem(part) for part in parts]
 
 
 def terms(text: str) -> list[str]:
@@ -57,7 +57,7 @@ def query_terms(query: str) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _stem(part: str) -> str:
+def stem(part: str) -> str:
     if not part.isascii():
         part = "".join(c for c in unicodedata.normalize("NFD", part) if not unicodedata.combining(c))
     with _stemmer_lock:

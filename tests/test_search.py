@@ -63,6 +63,86 @@ def test_every_part_of_a_file_is_found_where_it_is(agent, make_repo, query, symb
     assert place(hits(agent, repo, query)[0]) == ("sync.py", symbol, start, end)
 
 
+LOOKALIKES = {
+    "billing/invoice.py": "LATE_FEE = 5\n\nclass Invoice:\n    def send(self):\n        return LATE_FEE\n",
+    "mail/letter.py": "class Letter:\n    def send(self):\n        return 'sent'\n",
+    "mail/send.py": "def deliver(invoice):\n" + "    send(Invoice, send, LATE_FEE, late_fee, Letter)\n" * 30,
+}
+
+
+@pytest.mark.parametrize(
+    ("query", "file", "symbol"),
+    [
+        ("Invoice", "billing/invoice.py", "Invoice"),
+        ("class Invoice", "billing/invoice.py", "Invoice"),
+        ("Invoice.send", "billing/invoice.py", "Invoice.send"),
+        ("`Letter::send()`", "mail/letter.py", "Letter.send"),
+        ("mail.letter.Letter.send", "mail/letter.py", "Letter.send"),
+        ("mail/letter.py::Letter.send", "mail/letter.py", "Letter.send"),
+        ("LATE_FEE", "billing/invoice.py", None),
+        ("letter.py", "mail/letter.py", "Letter"),
+    ],
+)
+def test_name_puts_its_definition_first(agent, make_repo, query, file, symbol):
+    assert place(hits(agent, make_repo(LOOKALIKES), query)[0])[:2] == (file, symbol)
+
+
+def test_constructors_and_overloads_do_not_crowd_out_other_files(agent, make_repo):
+    repo = make_repo({"Cart.java": "class Cart {\n  Cart() {}\n  Cart(int size) {}\n}\n"})
+
+    assert [hit["symbol"] for hit in hits(agent, repo, "Cart")] == ["Cart"]
+
+
+@pytest.mark.parametrize(
+    ("query", "line"),
+    [
+        ("the disk is out of room", 3),
+        ("OSError: The disk is out of room", 3),
+        ("cannot write report.txt to volume /mnt/a", 4),
+        ("error.disk-full", 5),
+        ('"no room"', 6),
+    ],
+)
+def test_pasted_text_finds_its_line(agent, make_repo, query, line):
+    source = (
+        "def save(name):\n    check()\n    fail('the disk is out of room')\n"
+        "    fail(f'cannot write {name} to volume {where}')\n"
+        "    fail('error.disk-full')\n    fail('no room')\n"
+    )
+    decoy = "def disk_room():\n" + "    room(out, disk, volume, write, cannot, error, full, no)\n" * 9
+    repo = make_repo({"io.py": source, "disk_room.py": decoy, "tests/test_io.py": source})
+
+    first = hits(agent, repo, query)[0]
+    assert (first["file"], first["symbol"], first["line"]) == ("io.py", "save", line)
+
+
+@pytest.mark.parametrize(
+    ("query", "file"),
+    [
+        ("refund approval", "refund.py"),
+        ("tests for refund approval", "tests/test_refund.py"),
+        ("refund approval documentation", "docs/refund.md"),
+        ("refund approval example", "examples/refund.py"),
+    ],
+)
+def test_tests_and_docs_come_first_only_when_asked_for(agent, make_repo, query, file):
+    paths = ("refund.py", "tests/test_refund.py", "docs/refund.md", "examples/refund.py")
+    repo = make_repo({path: f"def approve_refund():\n    return {n}\n" for n, path in enumerate(paths)})
+
+    assert hits(agent, repo, query)[0]["file"] == file
+
+
+@pytest.mark.parametrize(
+    ("filters", "known"),
+    [({"path": "nope/"}, "billing, mail"), ({"language": "pyton"}, "python"), ({"kind": "func"}, "function")],
+)
+def test_filter_that_leaves_nothing_names_what_there_is(agent, make_repo, filters, known):
+    reply = agent.search_code(query="send", repo=make_repo(LOOKALIKES).path, **filters)
+
+    assert reply["hits"] == []
+    assert known in " ".join(reply["warnings"])
+
+
 def test_long_symbol_goes_on_in_further_chunks(agent, make_repo):
     repo = make_repo({"a.py": "def long():\n" + "    step()\n" * 900 + "    finale()\n"})
 

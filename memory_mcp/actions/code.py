@@ -14,6 +14,7 @@ from memory_mcp.codebase.graph import graph_of
 from memory_mcp.codebase.graph.model import symbol_id
 from memory_mcp.codebase.meaning import Meaning
 from memory_mcp.codebase.search.filters import Filters
+from memory_mcp.codebase.search.query import understand
 from memory_mcp.codebase.search.rank import Hit, search
 from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.errors import RefusalError
@@ -93,7 +94,10 @@ def search_code(
     scope = home.repositories.resolve(repo, branch, "code")
     snapshot = home.codebases.update(scope, home.time_limit, progress=partial(progress, "Parsing")).snapshot
     filters = Filters(path or scope.folder, language, kind)
-    hits, warnings = search(snapshot, home.codebases.meaning(scope, snapshot), query, filters, limit)
+    asked = understand(query, scope.repository.name)
+    hits, warnings = search(snapshot, home.codebases.meaning(scope, snapshot), asked, filters, limit)
+    if not hits:
+        warnings += filters.unmet(snapshot)
     if snapshot.partial:
         warnings.append(STILL_INDEXING)
     ids = [symbol_id(hit.file, hit.symbol) if hit.symbol else hit.file for hit in hits]

@@ -1,5 +1,6 @@
 """A snapshot's files as arrays, so that a search treats them all at once."""
 
+import math
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -14,6 +15,8 @@ from memory_mcp.words import terms
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float64]
 
+_FOLDER_FILES = frozenset({"__init__", "index", "init", "lib", "main", "mod"})
+
 
 class PathTable:
     """What follows from the paths alone, and so outlives an edit."""
@@ -24,16 +27,10 @@ class PathTable:
         self.has_role: dict[Role, Mask] = {
             role: np.array([found is role for found in roles], dtype=np.bool_) for role in Role
         }
-        documents = []
-        name_lengths = []
-        for path in paths:
-            folder, _, name = path.rpartition("/")
-            body, stem = _name_ids(name)
-            documents.append(_folder_ids(folder) + body + stem)
-            name_lengths.append(max(1, len(stem) // 4))
-        # The terms of the whole path, and under NAME those of the file's name without its extension.
+        self.depths: Numbers = np.array([path.count("/") for path in paths], dtype=np.intp)
+        # The terms of a file's folders, and under NAME those of its title.
+        documents = [_folder_ids(path.rpartition("/")[0]) + _title_ids(title_of(path)) for path in paths]
         self.postings = Postings((pack(documents),))
-        self.name_lengths: Numbers = np.array(name_lengths, dtype=np.intp)
 
     @cached_property
     def languages(self) -> NDArray[np.str_]:
@@ -56,6 +53,37 @@ class Catalog:
         total = max(1.0, self.content_lengths[self.live_contents].sum())
         self.mean_chunk_length = total / max(1, self.chunk_count)
         self.mean_content_length = total / max(1, self.content_count)
+        self._bounds, self._postings = corpus.bounds, corpus.postings
+        self._fame: dict[str, float] = {}
+
+    def fame(self, name: str) -> float:
+        """Return from 0, if no file refers to a name, to 1, if all do."""
+        if name not in self._fame:
+            mentions = np.count_nonzero(self.live_chunks[self._postings.find(name, Field.MENTIONED)[0]])
+            self._fame[name] = math.log1p(mentions) / math.log1p(self.content_count)
+        return self._fame[name]
+
+    def chunks_in(self, files: Mask) -> Mask:
+        if files.all():
+            return self.live_chunks
+        contents = np.zeros(len(self.live_contents), dtype=np.bool_)
+        contents[self.content_of_file[files]] = True
+        return np.repeat(contents, np.diff(self._bounds))
+
+    def chunks_of(self, file: int) -> Numbers:
+        content = self.content_of_file[file]
+        return np.arange(self._bounds[content], self._bounds[content + 1])
+
+    def best_of_each_file(self, chunk_scores: Scores) -> Scores:
+        best: Scores = np.maximum.reduceat(chunk_scores, self._bounds[:-1])[self.content_of_file]
+        return best
+
+
+def title_of(path: str) -> str:
+    """Return a file's name without its extension, or its folder's name if the file stands for the folder."""
+    folder, _, name = path.rpartition("/")
+    stem = name.rpartition(".")[0] or name
+    return folder.rpartition("/")[2] if folder and stem in _FOLDER_FILES else stem
 
 
 @lru_cache(maxsize=1 << 14)
@@ -65,7 +93,5 @@ def _folder_ids(folder: str) -> bytes:
 
 
 @lru_cache(maxsize=1 << 14)
-def _name_ids(name: str) -> tuple[bytes, bytes]:
-    stem, _, extension = name.rpartition(".") if "." in name[1:] else (name, "", "")
-    stem_terms = terms(stem)
-    return term_ids([*stem_terms, extension.lower()]), term_ids(set(stem_terms), Field.NAME)
+def _title_ids(title: str) -> bytes:
+    return term_ids(terms(title), Field.NAME)

@@ -18,16 +18,18 @@ from memory_mcp.codebase.snapshot import Snapshot
 
 # Long enough to load a model that is on disk.
 QUERY_WAIT_SECONDS = 2
+NOT_YET = "Keywords only so far. A running server computes embeddings, as does `memory-mcp index --wait`."
 
 
 class _Views:
     def __init__(self, snapshot: Snapshot, previous: "_Views | None") -> None:
-        self._snapshot_keys: dict[tuple[str, str], int] = {}
         known = previous._snapshot_keys if previous else {}
-        for path in snapshot.paths:
-            pair = path, snapshot.content(path).summary
-            self._snapshot_keys[pair] = known.get(pair) or text_key(_file_gist(*pair))
-        self._file_keys: Keys = np.array(list(self._snapshot_keys.values()), dtype=np.int64)
+        contents = [(path, snapshot.content(path)) for path in snapshot.paths]
+        self.file_texts = [(path, content.summary) for path, content in contents]
+        self.file_texts += [(path, content.about or content.summary) for path, content in contents]
+        keys = [known.get(pair) or text_key(_file_gist(*pair)) for pair in self.file_texts]
+        self._snapshot_keys: dict[tuple[str, str], int] = dict(zip(self.file_texts, keys, strict=True))
+        self._file_keys: Keys = np.array(keys, dtype=np.int64)
         self._chunk_keys: Keys = snapshot.corpus.chunks["vector"].copy()
         self._views: dict[VectorStore, tuple[VectorView, VectorView]] = {}
         # Data and configuration are embedded as whole files only: their lines say little to a model.
@@ -48,6 +50,7 @@ class Meaning:
 
     @property
     def files(self) -> VectorView:
+        """Two vectors a file: of every file's names, and then of every file's prose."""
         return self._snapshot.derived(_Views).of(self._store)[0]
 
     @property
@@ -65,8 +68,8 @@ class Meaning:
         if self._snapshot.files and not self._store.loaded().size:
             if not self._embeddings.is_queued(self._job(Priority.FILES)):
                 self.embed_in_background()
-            raise EmbedderUnavailableError(self.obstacle or "Keywords only: embeddings are being computed.")
-        return self._embeddings.embed_query(plain_words(query), QUERY_WAIT_SECONDS)
+            raise EmbedderUnavailableError(self.obstacle or NOT_YET)
+        return self._embeddings.embed_query(query, QUERY_WAIT_SECONDS)
 
     def embed_in_background(self) -> None:
         for priority, texts in (Priority.FILES, self._file_texts()), (Priority.SYMBOLS, self._chunk_texts()):
@@ -80,9 +83,9 @@ class Meaning:
         return missing[self._snapshot.derived(_Views).embedded_chunks[missing]]
 
     def _file_texts(self) -> Iterator[str]:
-        paths = self._snapshot.paths
-        for file in self.files.missing().tolist():
-            yield _file_gist(paths[file], self._snapshot.content(paths[file]).summary)
+        texts = self._snapshot.derived(_Views).file_texts
+        for position in self.files.missing().tolist():
+            yield _file_gist(*texts[position])
 
     def _chunk_texts(self) -> Iterator[str]:
         snapshot, corpus = self._snapshot, self._snapshot.corpus

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 
 class Role(StrEnum):
@@ -33,8 +34,14 @@ _OTHER = re.compile(
     r"|(^|/)(\.[^/.]+|licen[cs]e[^/]*|copying|authors|notice)$",
     re.I,
 )
+_RETIRED = re.compile(
+    r"(^|[/_.-])(deprecated|legacy|obsolete|old|compat|vendor(ed)?|third[_-]?party|generated)([/_.-]|$)"
+    r"|(^|/)(changelog|changes|history|news|release-?notes)(\.(md|rst|txt))?$",
+    re.I,
+)
 
 
+@lru_cache(maxsize=1 << 17)
 def role_of(path: str) -> Role:
     if _TEST.search(path):
         return Role.TEST
@@ -47,3 +54,8 @@ def role_of(path: str) -> Role:
 
 def is_test(path: str) -> bool:
     return role_of(path) is Role.TEST
+
+
+def is_retired(path: str) -> bool:
+    """Say whether a file is kept rather than worked on: old, generated, a record, or somebody else's."""
+    return _RETIRED.search(path) is not None

@@ -122,6 +122,11 @@ class Snapshot:
         """Return the files that refer to this name and, very rarely, one that does not."""
         return self._holding(name, Field.MENTIONED)
 
+    def files_of_chunks(self, chunks: Numbers) -> list[tuple[int, int]]:
+        """Pair each chunk with each file that has it. Both are given by number."""
+        pairs = zip(self.corpus.content_of_chunk[chunks].tolist(), chunks.tolist(), strict=True)
+        return [(file, chunk) for content, chunk in pairs for file in self._files_of_content.get(content, ())]
+
     def derived(self, build: Callable[["Snapshot", T | None], T]) -> T:
         """Return `build(self, earlier)`, built once. `earlier` is what it gave for an earlier snapshot."""
         if build not in self._derived:
@@ -139,6 +144,5 @@ class Snapshot:
         return files
 
     def _holding(self, name: str, field: Field) -> list[str]:
-        contents = set(self.corpus.content_of_chunk[self.corpus.postings.find(name, field)[0]].tolist())
-        files = sorted(file for content in contents for file in self._files_of_content.get(content, ()))
-        return [self.paths[file] for file in files]
+        files = {file for file, _ in self.files_of_chunks(self.corpus.postings.find(name, field)[0])}
+        return [self.paths[file] for file in sorted(files)]

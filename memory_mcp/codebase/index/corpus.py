@@ -18,6 +18,7 @@ class Content(NamedTuple):
     number: int
     symbols: int
     summary: str
+    about: str
     header: bytes
 
 
@@ -46,7 +47,7 @@ class Corpus:
             if blob.skipped:
                 skipped[blob.key] = blob.skipped
                 continue
-            contents[blob.key] = Content(len(contents), blob.symbols, blob.summary, blob.header)
+            contents[blob.key] = Content(len(contents), blob.symbols, blob.summary, blob.about, blob.header)
             offset = len(postings)
             postings += blob.postings
             renumber(np.frombuffer(postings, dtype=np.uint64, offset=offset), bounds[-1])

@@ -1,7 +1,8 @@
 """From a file's bytes to all that the index stores about them."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -10,6 +11,7 @@ import numpy as np
 from memory_mcp.backends.vectors import text_key
 from memory_mcp.codebase.index.chunks import Chunk, cut
 from memory_mcp.codebase.index.postings import Field, pack, term_ids
+from memory_mcp.codebase.index.prose import opening_prose
 from memory_mcp.codebase.syntax.facts import Facts, Symbol
 from memory_mcp.codebase.syntax.languages import has_grammar
 from memory_mcp.codebase.tree.content import reason_to_skip, source_text
@@ -43,8 +45,9 @@ class Blob(msgspec.Struct, array_like=True):
     key: bytes
     skipped: str | None = None
     symbols: int = 0
-    # What the file's embedding is made of, along with its path.
+    # What the file's two embeddings are made of, along with its path: its names, and its first prose.
     summary: str = ""
+    about: str = ""
     header: bytes = b""
     chunks: bytes = b""
     postings: bytes = b""
@@ -105,11 +108,15 @@ def parse(key: bytes, data: bytes, language: str) -> Blob:
             (chunk.symbol, chunk.start, chunk.end, len(ids) // 4, kind, text_key(_gist(chunk_words)))
         )
         documents.append(ids + _name_ids[symbol.short_name.encode()] if symbol and chunk.defines else ids)
+    for name, position in _constants(source, facts, chunks):
+        documents[position] += term_ids([name], Field.CONSTANT)
+        documents[position] += term_ids([loose_name(name)], Field.DEFINED_LOOSELY)
     documents[0] += term_ids(facts.mentions(), Field.MENTIONED)
     return Blob(
         key,
         symbols=len({symbol.name for symbol in facts.symbols}),
         summary=_summary(facts.symbols, words[0]),
+        about=opening_prose(text),
         header=msgspec.msgpack.encode(facts.header),
         chunks=np.array(records, dtype=CHUNK_RECORD).tobytes(),
         postings=pack(documents).tobytes(),
@@ -139,6 +146,16 @@ def _chunk_words(source: bytes, symbols: Sequence[Symbol]) -> tuple[list[Chunk],
             parts += lines[first - 1 : last]
         words.append(b" ".join(parts).split())
     return chunks, words
+
+
+def _constants(source: bytes, facts: Facts, chunks: list[Chunk]) -> Iterator[tuple[str, int]]:
+    """Yield each top-level name that is no symbol, and the position of the chunk that first sets it."""
+    starts = [chunk.start for chunk in chunks]
+    names = facts.variables.keys() & facts.header.defines.split()
+    line, counted = 1, 0
+    for at, name in sorted((facts.variables[name][0].at, name) for name in names):
+        line, counted = line + source.count(b"\n", counted, at), at
+        yield name, max(0, bisect(starts, line) - 1)
 
 
 def _gist(words: list[bytes]) -> str:

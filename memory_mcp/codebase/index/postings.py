@@ -26,6 +26,8 @@ class Field(IntEnum):
     # A symbol's name as written, and without regard to case or underscores.
     DEFINED = 0x4B9D2E13
     DEFINED_LOOSELY = 0x7C51A9B5
+    # A top-level name that is no symbol, as written.
+    CONSTANT = 0x5E8B6C27
     # A name that the file refers to.
     MENTIONED = 0xA3E7F4D9
 

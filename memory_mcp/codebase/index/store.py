@@ -19,7 +19,7 @@ SPARE_BLOBS = 200
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS blobs (
-    key BLOB NOT NULL UNIQUE, skipped TEXT, symbols INTEGER, summary TEXT,
+    key BLOB NOT NULL UNIQUE, skipped TEXT, symbols INTEGER, summary TEXT, about TEXT,
     header BLOB, chunks BLOB, postings BLOB
 );
 CREATE TABLE IF NOT EXISTS facts (key BLOB NOT NULL UNIQUE, facts BLOB);
@@ -58,7 +58,7 @@ class IndexStore:
     def add(self, blobs: Sequence[Blob]) -> None:
         rows = [msgspec.structs.astuple(blob)[:-1] for blob in blobs]
         with self.database.write() as db:
-            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
             db.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?)", [(b.key, b.facts) for b in blobs])
 
     def blobs(self, keys: Iterable[bytes]) -> Iterator[Blob]:
@@ -78,9 +78,10 @@ class IndexStore:
             self.database.start_generation()
 
     def summaries(self) -> list[tuple[str, str]]:
-        """Return each distinct path and summary that any checkout has."""
+        """Return each path that any checkout has, with its summary and again with its prose."""
         with self.database.read() as db:
-            return db.execute("SELECT DISTINCT path, summary FROM files JOIN blobs USING (key)").fetchall()
+            rows = db.execute("SELECT DISTINCT path, summary, about FROM files JOIN blobs USING (key)")
+            return [(path, text) for path, *texts in rows for text in texts]
 
     def chunk_records(self) -> bytes:
         with self.database.read() as db:

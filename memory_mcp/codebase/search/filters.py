@@ -10,11 +10,15 @@ from posixpath import normpath
 import numpy as np
 
 from memory_mcp.codebase.catalog import Catalog, Mask
-from memory_mcp.codebase.index.parse import kind_id
+from memory_mcp.codebase.index.parse import PLAIN_KIND, kind_id
 from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.codebase.syntax.languages import language_of
 from memory_mcp.errors import RefusalError
 
+KINDS = [
+    *("function", "method", "property", "macro", "class", "struct", "enum", "interface", "trait", "type"),
+    *("module", "section", PLAIN_KIND),
+]
 _LANGUAGE_FAMILIES = {"typescript": ["typescript", "tsx"], "c++": ["cpp"], "c#": ["csharp"], "golang": ["go"]}
 
 
@@ -35,7 +39,25 @@ class Filters:
             allowed &= np.isin(
                 snapshot.derived(Catalog).paths.languages, _LANGUAGE_FAMILIES.get(name, [name])
             )
+        if self.kind:
+            allowed &= snapshot.derived(Catalog).best_of_each_file(self.chunks(snapshot).astype(float)) > 0
         return allowed
+
+    def unmet(self, snapshot: Snapshot) -> list[str]:
+        """Return a sentence for each filter that by itself leaves nothing to search."""
+        sentences = []
+        if self.path and not Filters(path=self.path).files(snapshot).any():
+            tops = sorted({path.partition("/")[0] for path in snapshot.paths if "/" in path})[:20]
+            sentences.append(
+                f"No indexed file is at `path`. The root's folders: {', '.join(tops) or 'none'}."
+            )
+        if self.language and not Filters(language=self.language).files(snapshot).any():
+            languages = np.unique(snapshot.derived(Catalog).paths.languages)
+            sentences.append(f"No file is in that `language`. There are: {', '.join(languages)}.")
+        if self.kind and not self.chunks(snapshot).any():
+            kinds = [kind for kind in KINDS if Filters(kind=kind).chunks(snapshot).any()]
+            sentences.append(f"Nothing is of that `kind`. There are: {', '.join(kinds)}.")
+        return sentences
 
     def chunks(self, snapshot: Snapshot) -> Mask:
         allowed = snapshot.derived(Catalog).live_chunks

@@ -1,69 +1,79 @@
 """BM25 over a snapshot's chunks, files, names and paths."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_mcp.codebase.catalog import Catalog, Scores
-from memory_mcp.codebase.index.postings import Field
+from memory_mcp.codebase.catalog import Catalog, Mask, Scores
+from memory_mcp.codebase.index.postings import Field, Numbers
+from memory_mcp.codebase.search.query import Query
 from memory_mcp.codebase.snapshot import Snapshot
 
-K1, B = 1.2, 0.75
 
-
-@dataclass(frozen=True)
 class Keywords:
-    # For each chunk of the corpus.
-    chunk: Scores
-    chunk_name: Scores
-    # For each content of the corpus.
-    content: Scores
-    content_names: Scores
-    # For each file.
-    path: Scores
-    name_share: Scores
+    """How well a query's terms match. Each array is scaled so that its best entry is 1."""
 
+    def __init__(self, snapshot: Snapshot, query: Query, allowed: Mask) -> None:
+        self._catalog = catalog = snapshot.derived(Catalog)
+        self._corpus = corpus = snapshot.corpus
+        chunks, contents, files = len(corpus.chunks), len(corpus.contents), len(snapshot.files)
+        chunk, chunk_name, held = np.zeros((3, chunks))
+        text, names, compounds = np.zeros((3, contents))
+        folder, title = np.zeros((2, files))
+        for term, emphasis in query.terms.items():
+            holders, counts = self._find(term, Field.BODY)
+            weight = rarity(len(holders), catalog.chunk_count)
+            # A long function is seldom long by repeating itself, so its length counts little against it.
+            lengths = catalog.chunk_lengths[holders] / catalog.mean_chunk_length
+            chunk[holders] += weight * _saturated(counts, 1.2 * (0.7 + 0.3 * lengths))
+            held[holders] += 1
+            # A file is about what it says again and again, so here repeats count for long.
+            holders, counts = self._by_content(holders, counts)
+            lengths = catalog.content_lengths[holders] / catalog.mean_content_length
+            text[holders] += weight * emphasis * _saturated(counts, 8 * (0.4 + 0.6 * lengths))
 
-def match(snapshot: Snapshot, terms: list[str]) -> Keywords:
-    catalog, corpus = snapshot.derived(Catalog), snapshot.corpus
-    chunks, contents, files = len(corpus.chunks), len(corpus.contents), len(snapshot.files)
-    found = Keywords(*(np.zeros(size) for size in (chunks, chunks, contents, contents, files, files)))
-    for term in terms:
-        holders, counts = corpus.postings.find(term)
-        live = catalog.live_chunks[holders]
-        holders, counts = holders[live], counts[live]
-        rarity = _rarity(len(holders), catalog.chunk_count)
-        lengths = catalog.chunk_lengths[holders] / catalog.mean_chunk_length
-        found.chunk[holders] += rarity * _saturate(counts, lengths)
+            holders, counts = self._find(term, Field.NAME)
+            chunk_name[holders] += weight
+            holders, counts = self._by_content(holders, counts)
+            names[holders] += rarity(len(holders), catalog.content_count) * _saturated(counts, 1.2)
 
-        totals = np.bincount(corpus.content_of_chunk[holders], counts, contents)
-        holders = np.flatnonzero(totals)
-        file_rarity = _rarity(len(holders), catalog.content_count)
-        lengths = catalog.content_lengths[holders] / catalog.mean_content_length
-        found.content[holders] += file_rarity * _saturate(totals[holders], lengths)
+            for scores, field in (folder, Field.BODY), (title, Field.NAME):
+                holders, _ = catalog.paths.postings.find(term, field)
+                scores[holders] += rarity(len(holders), files) * emphasis
+        for term in query.compounds:
+            holders, _ = self._by_content(*self._find(term, Field.BODY))
+            compounds[holders] += rarity(len(holders), catalog.content_count)
 
-        holders, _ = corpus.postings.find(term, Field.NAME)
-        holders = holders[catalog.live_chunks[holders]]
-        found.chunk_name[holders] += rarity
-        totals = np.bincount(corpus.content_of_chunk[holders], minlength=contents)
-        holders = np.flatnonzero(totals)
-        found.content_names[holders] += _rarity(len(holders), catalog.content_count) * _saturate(
-            totals[holders], 1
+        # By chunk. `held` is the number of the query's terms that each has.
+        self.chunk, self.chunk_name, self.held = scaled(chunk * allowed), scaled(chunk_name), held
+        # By file.
+        self.best_chunk = catalog.best_of_each_file(self.chunk)
+        self.text, self.names, self.compounds = (
+            scaled(scores[catalog.content_of_file]) for scores in (text, names, compounds)
         )
+        self.folder, self.title = scaled(folder), scaled(title)
 
-        holders, _ = catalog.paths.postings.find(term)
-        found.path[holders] += _rarity(len(holders), files)
-        holders, _ = catalog.paths.postings.find(term, Field.NAME)
-        found.name_share[holders] += 1 / catalog.paths.name_lengths[holders]
-    return found
+    def _find(self, term: str, field: Field) -> tuple[Numbers, Numbers]:
+        holders, counts = self._corpus.postings.find(term, field)
+        live = self._catalog.live_chunks[holders]
+        return holders[live], counts[live]
+
+    def _by_content(self, chunks: Numbers, counts: Numbers) -> tuple[Numbers, NDArray[Any]]:
+        totals = np.bincount(self._corpus.content_of_chunk[chunks], counts)
+        holders = np.flatnonzero(totals)
+        return holders, totals[holders]
 
 
-def _rarity(holders: int, total: int) -> float:
+def rarity(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
-def _saturate(counts: NDArray[Any], relative_length: Scores | float) -> Scores:
-    return counts * (K1 + 1) / (counts + K1 * (1 - B + B * relative_length))
+def scaled(scores: Scores) -> Scores:
+    return scores / float(scores.max(initial=0) or 1)
+
+
+def _saturated(counts: NDArray[Any], halfway: Scores | float) -> Scores:
+    scores: Scores = counts / (counts + halfway)
+    return scores

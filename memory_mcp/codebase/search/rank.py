@@ -1,19 +1,24 @@
-"""From a query to hits."""
+"""From a query to hits: the files in order, and the best chunks of each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from memory_mcp.backends.embedder import EmbedderUnavailableError
-from memory_mcp.codebase.catalog import Catalog, Scores
-from memory_mcp.codebase.index.parse import PLAIN_KIND, loose_name
-from memory_mcp.codebase.index.postings import Field
+from memory_mcp.codebase.index.parse import PLAIN_KIND
 from memory_mcp.codebase.meaning import Meaning
-from memory_mcp.codebase.roles import Role
+from memory_mcp.codebase.search.evidence import WEIGHTS, Evidence, weigh
+from memory_mcp.codebase.search.exact import CERTAIN
 from memory_mcp.codebase.search.filters import Filters
-from memory_mcp.codebase.search.keywords import match
+from memory_mcp.codebase.search.query import Query
 from memory_mcp.codebase.snapshot import Snapshot
-from memory_mcp.words import query_terms
+
+# What each further hit in a file gives up, since a reader of the first is about to see its neighbours.
+REPEAT = 6
+
+# A score, a file, a chunk, and the line that holds a literal text.
+_Candidate = tuple[float, int, int, int | None]
 
 
 @dataclass(frozen=True)
@@ -28,56 +33,50 @@ class Hit:
 
 
 def search(
-    snapshot: Snapshot, meaning: Meaning, text: str, filters: Filters, limit: int
+    snapshot: Snapshot, meaning: Meaning, query: Query, filters: Filters, limit: int
 ) -> tuple[list[Hit], list[str]]:
     """Return the best hits, and any warnings."""
-    catalog, corpus = snapshot.derived(Catalog), snapshot.corpus
-    if not snapshot.files:
+    if not (snapshot.files and query.terms):
         return [], []
-    keywords = match(snapshot, query_terms(text))
-    files, chunks = filters.files(snapshot), filters.chunks(snapshot)
-    chunk = _scaled(keywords.chunk) + 0.3 * _scaled(keywords.chunk_name)
-    chunk[corpus.postings.find(loose_name(text.strip().rpartition(".")[2]), Field.DEFINED_LOOSELY)[0]] += 1
-    warnings = []
-    closeness = np.zeros(len(snapshot.files))
-    try:
-        vector = meaning.embed_query(text)
-        near = meaning.chunks.nearest(vector, 200, chunks)
-        chunk[near] += (meaning.chunks.similarity(vector, near) - 0.25).clip(0)
-        near = meaning.files.nearest(vector, 200, files)
-        closeness[near] = meaning.files.similarity(vector, near)
-    except EmbedderUnavailableError as error:
-        warnings.append(str(error))
-    chunk *= chunks
-    of_file = catalog.content_of_file
-    best = np.maximum.reduceat(chunk, corpus.bounds[:-1])[of_file]
-    score = (
-        3.9 * best
-        + 2.0 * _scaled(keywords.content)[of_file]
-        + 1.1 * _scaled(keywords.content_names)[of_file]
-        + 1.8 * _scaled(keywords.path)
-        + 1.4 * keywords.name_share
-        + 2.3 * _scaled(np.log1p(catalog.content_lengths[of_file]))
-        + 3.0 * closeness
-        - 3.2 * ~catalog.paths.has_role[Role.SOURCE]
-    )
-    candidates = np.flatnonzero(files & (best > 0))
-    ranked = []
-    for file in candidates[np.argsort(-score[candidates], kind="stable")[:limit]]:
-        first, last = corpus.bounds[of_file[file]], corpus.bounds[of_file[file] + 1]
-        for place, number in enumerate(first + np.argsort(-chunk[first:last], kind="stable")[:limit]):
-            if chunk[number] > 0:
-                ranked.append((score[file] - 3.9 * (best[file] - chunk[number]) - 4 * place, file, number))
-    ranked.sort(key=lambda entry: -entry[0])
-    hits = []
-    for value, file, number in ranked[:limit]:
-        path, (position, start, end, *_) = snapshot.paths[file], corpus.chunks[number].item()
-        symbol = snapshot.symbols(path)[position] if position >= 0 else None
-        hits.append(
-            Hit(path, symbol and symbol.name, symbol.kind if symbol else PLAIN_KIND, start, end, float(value))
-        )
-    return hits, warnings
+    evidence = Evidence(snapshot, meaning, query, filters, limit)
+    hits: list[Hit] = []
+    for candidate in sorted(_candidates(evidence, limit), key=lambda candidate: -candidate[0]):
+        if len(hits) == limit:
+            break
+        hit = _hit(snapshot, candidate)
+        if not any(_adds_nothing(hit, earlier, query) for earlier in hits):
+            hits.append(hit)
+    return hits, evidence.closeness.warnings
 
 
-def _scaled(scores: Scores) -> Scores:
-    return scores / (scores.max() or 1)
+def _candidates(evidence: Evidence, limit: int) -> Iterator[_Candidate]:
+    of_file = dict(zip(evidence.files.tolist(), weigh(evidence.signals, WEIGHTS["file"]), strict=True))
+    exact = {(one.file, one.chunk): one for one in evidence.exact if one.file in of_file}
+    for file, chunk, certainty, line in exact.values():
+        yield of_file[file] + CERTAIN * certainty, file, chunk, line
+
+    answered = {file for file, _ in exact}
+    scores = weigh(evidence.chunk_signals, WEIGHTS["chunk"])
+    for file, (first, last) in zip(of_file, pairwise(evidence.bounds), strict=True):
+        numbers, own = evidence.chunks[first:last], scores[first:last]
+        order = np.argsort(-own, kind="stable")[:limit]
+        others = zip(numbers[order].tolist(), (own.max() - own[order]).tolist(), strict=True)
+        unanswered = ((chunk, behind) for chunk, behind in others if (file, chunk) not in exact)
+        for repeats, (chunk, behind) in enumerate(unanswered, start=file in answered):
+            yield of_file[file] - behind - REPEAT * repeats, file, chunk, None
+
+
+def _hit(snapshot: Snapshot, candidate: _Candidate) -> Hit:
+    score, file, chunk, line = candidate
+    path, (position, start, end, *_) = snapshot.paths[file], snapshot.corpus.chunks[chunk].item()
+    symbol = snapshot.symbols(path)[position] if position >= 0 else None
+    name, kind = (symbol.name, symbol.kind) if symbol else (None, PLAIN_KIND)
+    return Hit(path, name, kind, min(start, line or start), end, float(score), line)
+
+
+def _adds_nothing(hit: Hit, earlier: Hit, query: Query) -> bool:
+    """Overloads and constructors of the name that was asked for are one answer."""
+    if not (query.name and earlier.symbol and hit.file == earlier.file):
+        return False
+    name = query.name[-1]
+    return earlier.symbol.endswith(name) and hit.symbol in (earlier.symbol, f"{earlier.symbol}.{name}")
