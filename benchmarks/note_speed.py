@@ -35,6 +35,15 @@ def messages(checkout: Path) -> list[str]:
     return distinct
 
 
+def enough(texts: list[str], count: int) -> list[str]:
+    """Past the real ones, a note is the first half of one message and the second half of another."""
+    found, draw = dict.fromkeys(texts[:count]), random.Random(0)
+    while len(found) < count:
+        one, other = (text.split() for text in draw.sample(texts, 2))
+        found[" ".join(one[: len(one) // 2 + 1] + other[len(other) // 2 :])] = None
+    return list(found)
+
+
 def report(name: str, call: Callable[[str], Any], arguments: Iterable[str]) -> list[Any]:
     times, replies = [], []
     for argument in arguments:
@@ -101,7 +110,7 @@ def main() -> None:
     texts = messages(options.checkout)
     queries, timed, rest = [text[:80] for text in texts[:TIMED]], texts[TIMED : 2 * TIMED], texts[2 * TIMED :]
     with tempfile.TemporaryDirectory() as scratch:
-        if held := rest[: options.notes]:
+        if held := enough(rest, options.notes):
             print(f"{len(held):,} notes of {mean(map(len, held)):.0f} characters on average")
             home = {"MEMORY_MCP_HOME": str(options.home or scratch)}
             with StdioClient([sys.executable, "-m", "memory_mcp", "serve"], home) as server:

@@ -165,6 +165,10 @@ def _described(
 
 def read_note(home: Home, note_id: str, repo: str) -> Reply:
     """Return any note of a repository whole, with its history. For people: it may be suspect, or huge."""
+    if note_id.strip() and not store.is_id(note_id.strip()):
+        view = View.of(home.repositories.resolve(repo))
+        with home.database.read() as db:
+            note_id = named.id if (named := store.named(db, view, note_id.strip())) else note_id
     scope = scope_for(home, note_id, repo, None)
     with home.database.read() as db:
         note = held(db, scope, note_id)

@@ -101,7 +101,7 @@ def _likeness(one: str, other: str, similarity: float) -> Likeness | None:
     differences = (ours - theirs, theirs - ours)
     negated = [bool(_NEGATION.search(text[:_COMPARED])) for text in (one, other)]
     # The model hardly notices these differences, so most of the other words must be the same.
-    if 2 * len(ours & theirs) >= min(len(ours), len(theirs)) and (
+    if 2 * len(ours & theirs) >= max(len(ours), len(theirs)) and (
         all(any(map(str.isdecimal, own)) for own in differences)
         or negated[0] != negated[1]
         or all(len(own) == 1 for own in differences)

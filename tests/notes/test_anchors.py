@@ -1,11 +1,12 @@
 """Notes that follow the code."""
 
+import hashlib
 import shutil
 
 import pytest
 
 from memory_mcp.actions.code_notes import anchor_changes
-from memory_mcp.notes.anchors import places
+from memory_mcp.notes.anchors import places, sources
 from tests.notes.conftest import Desk
 from tests.support import ToolError
 
@@ -214,6 +215,15 @@ def test_n1_anchors_outlast_the_index_and_promotion(agent, desk, shop):
     (note,) = desk.notes("tries")
 
     assert (note["id"], note["state"], note["anchors"]) == (copy, "changed", ["upload.py::send_blob"])
+
+
+def test_a_files_bytes_alone_show_that_it_is_untouched_whatever_the_parser_makes_of_it(desk, monkeypatch):
+    note = desk.save("retry_upload() gives up")
+    monkeypatch.setattr(sources, "fingerprint_at", lambda *_: "of other lines")
+    assert judged(desk, note)[0] == "current"
+    with desk.agent.home.database.read() as db:
+        (content,) = db.execute("SELECT content FROM anchors").fetchone()
+    assert content == hashlib.sha256(UPLOAD.encode()).hexdigest()[:32]
 
 
 def test_hits_carry_their_notes(desk, shop):

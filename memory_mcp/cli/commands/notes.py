@@ -89,7 +89,7 @@ note.add_command(search, "list")
 @repo_option
 @json_option
 def show_note(note_id: str, repo: str, as_json: bool) -> None:
-    """Print a note of any branch whole, with its history."""
+    """Print a note whole, with its history: by its id on any branch, or by its key on this one."""
     from memory_mcp.actions.recall import read_note
 
     show(read_note(open_home(), note_id, repo), as_json, _show_notes)

@@ -95,7 +95,7 @@ CREATE TABLE anchors (
     named INTEGER NOT NULL,
     -- A digest of its source. Empty until there is code to look it up in, and `absent` if its loss was accepted.
     fingerprint TEXT NOT NULL,
-    -- The index's key for the whole file. While that is the same, nothing need be compared.
+    -- A digest of the whole file's bytes. While that is the same, nothing need be compared.
     content TEXT NOT NULL,
     -- Entities that resembled it even then, and so can't be where it moved to. A JSON list, in which
     -- `::name` is a symbol of its own file.

@@ -105,7 +105,8 @@ def kept_copy(source: str) -> str:
 def _today(db: Connection, snapshot: Snapshot, version: Version) -> Accepted:
     place = version.place
     version = version._replace(
-        fingerprint=sources.fingerprint_at(snapshot, place), content=snapshot.files[split_id(place)[0]].hex()
+        fingerprint=sources.fingerprint_at(snapshot, place),
+        content=sources.digest(snapshot, split_id(place)[0]),
     )
     source = sources.source_of(snapshot, place)
     lookalikes = store.to_json(following.lookalikes(snapshot, place, source[:MOST_SOURCE]))

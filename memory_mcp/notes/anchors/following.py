@@ -7,7 +7,7 @@ was a lead even then is a lookalike: deleting one of two similar functions does 
 import posixpath
 from collections import Counter
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from memory_mcp.codebase.graph.model import split_id, symbol_id
@@ -24,8 +24,6 @@ _TELLING_NAMES = 8
 _SAME_NAME = 0.3
 _OTHER_NAME = 0.6
 _LEAST_SHARED_WORDS = 8
-# The end of a content key, which depends on the bytes alone and not on the parser.
-_DIGEST_BYTES = 16
 
 
 class Move(NamedTuple):
@@ -36,7 +34,7 @@ class Move(NamedTuple):
 def lookalikes(snapshot: Snapshot, place: str, source: str) -> list[str]:
     path, name = split_id(place)
     words = words_in(source)
-    found = _leads(snapshot, place, words, snapshot.files[path].hex(), 2 * _MOST_LEADS)
+    found = _leads(snapshot, place, words, sources.digest(snapshot, path), 2 * _MOST_LEADS)
     if name:
         found += _namesakes(snapshot, place, 2 * _MOST_LEADS)
         own = words - {short_name(place)}
@@ -194,11 +192,5 @@ class _Catalog:
         return [path for path in self._by_folder.get(folder, ()) if path.endswith(extension)]
 
     def with_digest(self, content: str) -> list[str]:
-        return self._by_digest.get(bytes.fromhex(content)[-_DIGEST_BYTES:], [])
-
-    @cached_property
-    def _by_digest(self) -> dict[bytes, list[str]]:
-        files: dict[bytes, list[str]] = {}
-        for path, key in self._files.items():
-            files.setdefault(key[-_DIGEST_BYTES:], []).append(path)
-        return files
+        ending = bytes.fromhex(content)
+        return [path for path, key in self._files.items() if key.endswith(ending)] if ending else []

@@ -49,8 +49,7 @@ def judge(db: Connection, snapshot: Snapshot | None, anchors: Anchors) -> list[J
 def _judge(db: Connection, snapshot: Snapshot, accepted: list[Version]) -> Judged:
     present = None
     for version in reversed(accepted):
-        key = snapshot.files.get(split_id(version.place)[0])
-        if key and key.hex() == version.content:
+        if version.content and version.content == sources.digest(snapshot, split_id(version.place)[0]):
             return Judged(version.place, "current", version)
     seen = [version for version in reversed(accepted) if version.fingerprint not in (PENDING, ABSENT)]
     fingerprints = {version.fingerprint for version in seen}

@@ -95,7 +95,7 @@ class Places:
         return [
             place
             for path in self.files(db)
-            for content in [snapshot.files.get(path, b"").hex()]
+            for content in [sources.digest(snapshot, path)]
             for place, contents in self._files[path].items()
             if contents != {content}
         ]
@@ -119,16 +119,18 @@ class Places:
                 or not contents.isdisjoint(self._files[path][place])
             )
 
-        contents = {snapshot.files[path].hex() for path in present}
+        contents = {sources.digest(snapshot, path) for path in present}
         return list(filter(is_likely, vacant))
 
     def _lacked_by(self, snapshot: Snapshot, path: str) -> list[str]:
         key = snapshot.files.get(path)
         known = self._lacking.get(path)
         if not known or known[0] != key:
-            content, places = key and key.hex(), self._files[path].items()
+            content, places = sources.digest(snapshot, path), self._files[path].items()
             lacked = [
-                p for p, contents in places if content not in contents and not sources.exists(snapshot, p)
+                p
+                for p, contents in places
+                if not (content and content in contents) and not sources.exists(snapshot, p)
             ]
             known = self._lacking[path] = (key, lacked)
         return known[1]

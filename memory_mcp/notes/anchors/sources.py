@@ -12,6 +12,7 @@ from memory_mcp.codebase.tree.scan import content_key
 from memory_mcp.notes.anchors.fingerprint import fingerprint, tokens_of
 
 _WORD = re.compile(r"\w+")
+_DIGEST_BYTES = 16
 _KEPT_FINGERPRINTS = 100_000
 
 # By a file's content and a symbol's name, so they outlast snapshots and serve every checkout.
@@ -20,6 +21,11 @@ _fingerprints: dict[tuple[bytes, str], str] = {}
 
 class OutdatedError(Exception):
     """A file has changed since the snapshot was taken."""
+
+
+def digest(snapshot: Snapshot, path: str) -> str:
+    """Return what stands for a file's bytes, or nothing. The rest of its key changes with the parser."""
+    return snapshot.files.get(path, b"")[-_DIGEST_BYTES:].hex()
 
 
 def exists(snapshot: Snapshot, entity: str) -> bool:
