@@ -67,8 +67,9 @@ class Expressions(Part):
             return Returning(value) if called else value
         if name in library.TAKING and called and (element := self._element(value)):
             return Returning(element)
-        # A foreign object's attribute can hold anything.
-        return None if isinstance(found, Foreign) and value.instance and not found.instance else found
+        # The attribute of a foreign object, or one that a type of ours seems to lack, can hold anything.
+        is_open = value.instance or isinstance(value, Own)
+        return None if isinstance(found, Foreign) and is_open and not found.instance else found
 
     def result(self, value: Value) -> Value:
         value = self.default_of(value)

@@ -27,7 +27,7 @@ MAKERS = _words("bytearray bytes defaultdict deque dict frozenset int list open 
 # Methods that give back their receiver, or what it wraps.
 PASSING = _words(
     """as_mut as_ref borrow borrow_mut clone copy dup expect filter freeze into_iter iter iter_mut lock
-    map_err orElseThrow slice unwrap values ConfigureAwait"""
+    map_err orElseThrow slice stream unwrap values ConfigureAwait Where"""
 )
 # Members of anything, which give one of the language's own objects.
 REFLECTING = _words("__dict__ class getClass GetType toString ToString to_s to_string")
@@ -47,15 +47,15 @@ _COMMON = """
     every exception exec execute exists exit expand expect extend fail fatal fatalf fetch field fields file
     fill filter finally find findall findindex finish first flat flatmap flatten flush fmt fold foldleft
     foreach format from front get getattribute getbytes getclass getenumerator gethashcode getitem getkey
-    getmessage getname getorelse getreader gettime gettype getvalue group groupby groups handle has hash
-    hashcode haskey hasnext hasownproperty head header headers id include includes index indexof info init
-    inject insert inspect int into intoiter invoke isarray isdir isempty iserr isfile isnone isok ispresent
-    isset issome item items iter iterator itermut join json key keys kill kind last lastindexof len length
-    lines list listen load loads lock log lookup lower lstrip main map maperr mark marshal match matches max
-    merge message method min mkdir mkstring move name new next nil not notify now of off ok on once open
-    options or orelse parent parse partition path peek pipe poll pop popleft position post prepend print
-    printf println process push pushback put putall query queryselector raise range read readall readline
-    readlines readtext receive recv reduce register reject release reload remove removeall
+    getmessage getname getorelse getpath getreader gettime gettype getvalue group groupby groups handle has
+    hash hashcode haskey hasnext hasownproperty head header headers id include includes index indexof info
+    init inject insert inspect int into intoiter invoke isarray isdir isempty iserr isfile isnone isok
+    ispresent isset issome item items iter iterator itermut join json key keys kill kind last lastindexof
+    len length lines list listen load loads lock log lookup lower lstrip main map maperr mark marshal match
+    matches max merge message method min mkdir mkstring move name new next nil not notify now of off ok on
+    once open options or orelse parent parse partition path peek pipe poll pop popleft position post prepend
+    print printf println process push pushback put putall query queryselector raise range read readall
+    readline readlines readtext receive recv reduce register reject release reload remove removeall
     removeeventlistener removefirst removelast rename render repeat replace replaceall request reserve reset
     resize resolve result resume retain reverse rollback round rstrip run save scan search second seek
     select send servehttp set setattribute setdefault setheader setitem setup setvalue shift shutdown size

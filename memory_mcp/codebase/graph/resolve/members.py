@@ -14,31 +14,13 @@ class Members(Part):
         """Return a member of a value, as the file at `path` sees it."""
         if isinstance(value, Own) and value.is_callable:
             # A function with members, or else a property.
-            return self._symbol(value.path, f"{value.name}.{name}") or (
-                None
-                if isinstance(result := self._expressions.result(value), Own) and result.is_callable
-                else self.member(result, name, path, called)
-            )
-        if isinstance(value, Own | Above):
-            line = (
-                self._types.ancestry(value)
-                if isinstance(value, Own)
-                else self._types.ancestry(value.type)[1:]
-            )
-            if (found := self.inherited(line, name, called)) is not UNBOUND:
-                return found
-            if isinstance(value, Own) and (
-                inner := self._modules.beneath(value.path, value.short_name, name)
-            ):
-                return self._names.reached(inner)
-            # A base can be named as a member, as Go's embedded types are.
-            for base in line[1:]:
-                if isinstance(base, Own) and base.short_name == name:
-                    return instance_of(base)
-            is_foreign = any(
-                isinstance(kind, Foreign) and kind.name not in library.EMPTY_BASES for kind in line
-            )
-            return Foreign(name) if is_foreign and None not in line else None
+            if inner := self._symbol(value.path, f"{value.name}.{name}"):
+                return inner
+            value = self._expressions.result(value)
+        if isinstance(value, Own):
+            return self._of_type(value, self._types.ancestry(value), name, called)
+        if isinstance(value, Above):
+            return self._of_type(value.type, self._types.ancestry(value.type)[1:], name, called)
         if isinstance(value, Foreign):
             if value.name == "{}":
                 return self._types.field(value.arguments, name)
@@ -52,6 +34,22 @@ class Members(Part):
             whole = self._expressions.default_of(value)
             return None if isinstance(whole, str) else self.member(whole, name, path, called)
         return None
+
+    def _of_type(self, kind: Own, line: list[Value], name: str, called: bool) -> Value:
+        if (found := self.inherited(line, name, called)) is not UNBOUND:
+            return found
+        if inner := self._modules.beneath(kind.path, kind.short_name, name):
+            return self._names.reached(inner)
+        # A base can be named as a member, as Go's embedded types are.
+        for base in line[1:]:
+            if isinstance(base, Own) and base.short_name == name:
+                return instance_of(base)
+        rule = self._modules.rule(kind.path)
+        if None in line or (rule.open_types and rule.extensions):
+            # Where anyone can add methods, a foreign base does not explain a missing one.
+            return None
+        is_foreign = any(isinstance(base, Foreign) and base.name not in library.EMPTY_BASES for base in line)
+        return Foreign(name) if is_foreign else None
 
     def inherited(self, line: Iterable[Value], name: str, called: bool = False) -> Value:
         """Return the member of the first type that has it, or UNBOUND."""

@@ -33,6 +33,11 @@
 (declaration_pattern type: (_) @type name: (_) @variable)
 (declaration_expression type: (_) @type name: (_) @variable)
 (catch_declaration type: (_) @type name: (_) @variable)
+(invocation_expression
+  function: (member_access_expression expression: (_) @is name: (_) @_method)
+  arguments: (argument_list . (argument (lambda_expression parameters: (implicit_parameter) @variable)))
+  (#any-of? @_method "All" "Any" "First" "FirstOrDefault" "ForEach" "OrderBy" "Select" "SelectMany" "Where")
+  (#set! value "$[]"))
 (implicit_parameter) @variable
 (type_parameter name: (_) @variable)
 

@@ -98,6 +98,14 @@
 (return_statement "return" @variable [(call_expression) (new_expression) (identifier) (this) (object)] @is (#set! name "return"))
 (arrow_function "=>" @variable body: [(call_expression) (new_expression) (parenthesized_expression)] @is (#set! name "return"))
 (for_in_statement left: (identifier) @variable right: (_) @is (#set! value "$[]"))
+(call_expression
+  function: (member_expression object: (_) @is property: (_) @_method)
+  arguments: (arguments . (arrow_function [
+    parameter: (identifier) @variable
+    parameters: (formal_parameters . (_) @variable)]))
+  (#any-of? @_method "every" "filter" "find" "findIndex" "flatMap" "forEach" "map" "some")
+  (#match? @variable "^\\w+$")
+  (#set! value "$[]"))
 (arrow_function parameter: (identifier) @variable)
 (catch_clause parameter: (identifier) @variable)
 (pair_pattern value: (identifier) @variable)

@@ -26,6 +26,9 @@
 (instanceof_expression right: (_) @type name: (_) @variable)
 (object_creation_expression type: (_) @type (class_body) @variable (#set! name "this"))
 (enum_constant name: (_) @variable (#set! value "this"))
+(method_invocation
+  object: (_) @is name: (_) @_method arguments: (argument_list . (lambda_expression parameters: (identifier) @variable))
+  (#any-of? @_method "allMatch" "anyMatch" "filter" "flatMap" "forEach" "map" "removeIf") (#set! value "$[]"))
 (lambda_expression parameters: [(identifier) @variable (inferred_parameters (identifier) @variable)])
 (type_parameter (type_identifier) @variable (type_bound . (_) @type)?)
 

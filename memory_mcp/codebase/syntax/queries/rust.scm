@@ -31,6 +31,10 @@
 (static_item name: (_) @variable type: (_) @type)
 (for_expression pattern: (identifier) @variable value: (_) @is (#set! value "$[]"))
 (type_parameter name: (_) @variable bounds: (trait_bounds . (_) @type)?)
+(call_expression
+  function: (field_expression value: (_) @is field: (_) @_method)
+  arguments: (arguments . (closure_expression parameters: (closure_parameters . (identifier) @variable .)))
+  (#any-of? @_method "all" "any" "filter" "filter_map" "find" "for_each" "map" "retain") (#set! value "$[]"))
 (closure_parameters (identifier) @variable)
 (tuple_pattern (identifier) @variable)
 (tuple_struct_pattern type: (_) (identifier) @variable)
