@@ -1,5 +1,6 @@
 """What needs a decision: notes to promote, to check against the code, to merge, to clear or to let go."""
 
+import math
 import time
 from collections.abc import Callable, Sized
 from sqlite3 import Connection
@@ -34,7 +35,7 @@ class Ended(NamedTuple):
             return {"waiting": True}
         if self.before:
             return {"earlier": True}
-        return present(merged=self.state.merged, deleted=not self.state.exists or None)
+        return present(merged=self.state.merged, deleted=self.state.deleted or None)
 
 
 def review_notes(home: Home, repo: str, branch: str | None = None, for_person: bool = False) -> Reply:
@@ -144,7 +145,7 @@ def ended_scopes(home: Home, scope: Scope) -> list[Ended]:
     with home.database.read() as db:
         for name, count in staleness.unreviewed(db, repository.id).items():
             state = states.get(name, BranchState())
-            if name == WAITING or state.merged or (state.tip and not state.exists):
+            if name == WAITING or state.merged or state.deleted:
                 ended.append(Ended(name, state, None, count))
             elif state.reused_at and (
                 count := staleness.unreviewed(db, repository.id, state.reused_at).get(name, 0)
@@ -169,15 +170,9 @@ def reuse_warnings(home: Home, scope: Scope) -> list[str]:
 
 def _to_promote(db: Connection, repository: str, ended: list[Ended], most: int) -> list[tuple[Note, Reply]]:
     found: list[tuple[Note, Reply]] = []
-    where = f"""
-        repository = :repository AND scope = :scope AND created < coalesce(:before, created + 1)
-        AND {staleness.UNREVIEWED} ORDER BY pinned DESC, verdict IS NULL, created DESC LIMIT :limit
-    """
     for one in ended:
         if room := most - len(found):
-            notes = store.select(
-                db, where, repository=repository, scope=one.scope, before=one.before, limit=room
-            )
+            notes = staleness.on_offer(db, repository, one.scope, room, one.before or math.inf)
             found += [(note, one.marks()) for note in notes]
     return found
 

@@ -54,10 +54,16 @@ def import_notes(
         for new in home.repositories.known()
         if new not in known and not home.repositories.locations(new)
     ]
+    if not located:
+        warnings.append("There were no notes to import.")
     if outcome.suspect:
         warnings.append(f"Suspect, and so out of agents' sight: {', '.join(outcome.suspect[:10])}.")
     return present(
-        added=outcome.added,
+        added=outcome.added_to.total(),
+        scopes=[
+            {"repo": name, "branch": on, "notes": count} for (name, on), count in outcome.added_to.items()
+        ]
+        or None,
         updated=outcome.updated,
         unchanged=outcome.unchanged,
         redacted=outcome.redacted or None,

@@ -16,6 +16,9 @@ from memory_mcp.scopes.branches import branch_states
 from memory_mcp.scopes.model import MAIN, Repository
 
 MAX_PREVIEWED = 100
+# A list of branches offers a few notes of the first that have ended. The review has them all.
+_BRANCHES_WITH_OFFERS = 10
+_OFFERED = 3
 
 
 def promote_to_main(home: Home, note_id: str, repo: str, branch: str | None = None) -> Reply:
@@ -129,6 +132,9 @@ def describe_branches(home: Home, repository: Repository, include_active: bool) 
             if activity.is_branch and (include_active or activity.is_stale(days))
         ]
     states = branch_states(home.repositories, repository, [activity.scope for activity in activities])
+    ended = [name for name, state in states.items() if state.merged or state.deleted][:_BRANCHES_WITH_OFFERS]
+    with home.database.read() as db:
+        offers = {name: staleness.on_offer(db, repository.id, name, _OFFERED) for name in ended}
     return [
         present(
             repo=repository.name,
@@ -137,9 +143,10 @@ def describe_branches(home: Home, repository: Repository, include_active: bool) 
             last_activity=timestamp(activity.last_write),
             stale=activity.is_stale(days) if include_active else None,
             merged=states[activity.scope].merged,
-            deleted=(states[activity.scope].tip is not None and not states[activity.scope].exists) or None,
+            deleted=states[activity.scope].deleted or None,
             checked_out=bool(states[activity.scope].checkouts) or None,
             reused=timestamp(states[activity.scope].reused_at),
+            promote=[mention(note) for note in offers.get(activity.scope, ())] or None,
         )
         for activity in activities
     ]

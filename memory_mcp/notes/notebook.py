@@ -83,7 +83,7 @@ class Notebook:
                 f"Ambiguous, so not anchored: {names}. To anchor one, pass file::name in `anchors`."
             )
         if sighting.waits and scope.checkout:
-            warnings.append("The code is still being indexed. The note gets its anchors once it is.")
+            warnings.append("The code is not indexed yet. The note gets its anchors once it is.")
         return Prepared(draft, sighting, vector, warnings)
 
     def neighbours(self, db: Connection, repository: str, scope: str, prepared: Prepared) -> list[Neighbour]:

@@ -138,7 +138,9 @@ def _copy_ties(db: Connection, note: Note, copy: Note) -> None:
     db.execute(
         """
         INSERT INTO note_links SELECT :copy, lineage, type, strength, automatic, likeness FROM note_links
-        WHERE note = :note ON CONFLICT DO UPDATE SET strength = excluded.strength
+        WHERE note = :note ON CONFLICT DO UPDATE
+        SET strength = excluded.strength, automatic = excluded.automatic, likeness = excluded.likeness
+        WHERE automatic OR NOT excluded.automatic
         """,
         numbers,
     )

@@ -5,7 +5,8 @@ import time
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from memory_mcp.notes.model import DAY, HANDOFF
+from memory_mcp.notes import store
+from memory_mcp.notes.model import DAY, HANDOFF, Note
 from memory_mcp.notes.visibility import WAITING, kept, live
 from memory_mcp.scopes.model import MAIN
 
@@ -44,6 +45,15 @@ def activity(db: Connection, repository: str, scope: str | None = None) -> list[
         {"repository": repository, "scope": scope},
     )
     return [Activity(*row) for row in rows]
+
+
+def on_offer(db: Connection, repository: str, scope: str, limit: int, before: float = math.inf) -> list[Note]:
+    """Return the notes that `unreviewed` counts, the most trusted and newest first."""
+    where = f"""
+        repository = :repository AND scope = :scope AND created < :before AND {UNREVIEWED}
+        ORDER BY pinned DESC, verdict IS NULL, created DESC LIMIT :limit
+    """
+    return store.select(db, where, repository=repository, scope=scope, before=before, limit=limit)
 
 
 def unreviewed(db: Connection, repository: str, before: float = math.inf) -> dict[str, int]:

@@ -30,6 +30,10 @@ class BranchState:
     # When the name was taken for new work, in whole seconds. Older notes belong to the earlier branch.
     reused_at: float | None = None
 
+    @property
+    def deleted(self) -> bool:
+        return self.tip is not None and not self.exists
+
 
 def branch_states(
     repositories: Repositories, repository: Repository, branches: Iterable[str]

@@ -226,6 +226,17 @@ def test_a_files_bytes_alone_show_that_it_is_untouched_whatever_the_parser_makes
     assert content == hashlib.sha256(UPLOAD.encode()).hexdigest()[:32]
 
 
+def test_notes_are_written_and_read_while_the_index_fails(desk, monkeypatch):
+    def fail(*_):
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(desk.agent.home.codebases, "snapshot", fail)
+        note = desk.save("retry_upload() gives up")
+        assert judged(desk, note) == (None, None)
+    assert judged(desk, note) == ("current", [UPLOADER])
+
+
 def test_hits_carry_their_notes(desk, shop):
     own, around = desk.save("Syncer.retry is capped " + "at length " * 40), desk.save("sync.ts is generated")
     desk.save("Syncer.retry is gone here", branch="other")

@@ -52,6 +52,10 @@ def test_n7_a_merged_branchs_durable_notes_are_offered_until_each_is_decided(des
     assert desk.get_briefing()["unreviewed"] == [
         {"branch": "feature/x", "merged": True, "deleted": True, "notes": 2}
     ]
+    listed = {
+        scope["branch"]: ids(scope.get("promote", ())) for scope in desk.list_stale_scopes(all=True)["scopes"]
+    }
+    assert listed == {"feature/x": [passing, lasting], "idle": []}
     desk.promote(lasting)
     assert ids(desk.review_notes()["promote"]) == [passing]
     assert command("review", "--done", "feature/x", "--repo", shop.path).exit_code == 0

@@ -50,6 +50,8 @@ def import_(path: Path, repo: str, branch: str | None, as_json: bool) -> None:
 
 def _show_imported(reply: Reply) -> None:
     say(f"Added {reply['added']:,}, updated {reply['updated']:,}, already here {reply['unchanged']:,}.")
+    for scope in reply.get("scopes", ()):
+        say(f"  {scope['notes']:,} in {scope['repo']} on {scope['branch']}")
     if "redacted" in reply:
         say(f"Redacted: {', '.join(reply['redacted'])}", fg="yellow")
 

@@ -1,5 +1,6 @@
 """A home's anchors, held against the checkout that a call comes from."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Callable, Iterable
@@ -7,7 +8,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from memory_mcp.codebase.snapshot import Snapshot
+from memory_mcp.database.derived import DiscardedError
 from memory_mcp.database.notes import NotesDatabase
+from memory_mcp.errors import RefusalError
 from memory_mcp.notes import store
 from memory_mcp.notes.anchors import accepting, versions
 from memory_mcp.notes.anchors.accepting import Sighting
@@ -20,6 +23,8 @@ from memory_mcp.scopes.model import Scope
 
 if TYPE_CHECKING:
     from memory_mcp.codebase.codebases import Codebases
+
+log = logging.getLogger(__name__)
 
 # How long a call about notes waits for a checkout's first index. Notes are of use without it.
 INDEX_SECONDS = 10
@@ -36,8 +41,13 @@ class Anchoring:
 
     def code(self, scope: Scope, time_limit: float | None) -> Snapshot | None:
         """Return the asker's working tree, if there is one. Never call this inside a transaction."""
-        seconds = min(time_limit or INDEX_SECONDS, INDEX_SECONDS)
-        return self._codebases.snapshot(scope, seconds) if scope.checkout else None
+        if scope.checkout:
+            # Notes are the precious part, and are written and read whatever is wrong with the index.
+            try:
+                return self._codebases.snapshot(scope, min(time_limit or INDEX_SECONDS, INDEX_SECONDS))
+            except (RefusalError, DiscardedError, sqlite3.Error, OSError) as error:
+                log.warning("The code of %s could not be read: %s", scope.repository.name, error)
+        return None
 
     def places(self, repository: str) -> Places:
         return self._places.setdefault(repository, Places(repository))

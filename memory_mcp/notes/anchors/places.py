@@ -44,6 +44,8 @@ class Places:
         self._files: dict[str, dict[str, set[str]]] = {}
         # For each file, a content that was looked at and the places that it lacks.
         self._lacking: dict[str, tuple[bytes | None, list[str]]] = {}
+        # The same for all of the last snapshot's files, since a walk asks again at every node.
+        self._vacant: tuple[dict[str, bytes], list[str]] | None = None
 
     def files(self, db: Connection) -> Iterable[str]:
         """Catch up, and return the files that have anchors."""
@@ -54,6 +56,7 @@ class Places:
                 path = split_id(place)[0]
                 self._files.setdefault(path, {}).setdefault(place, set()).add(content)
                 self._lacking.pop(path, None)
+                self._vacant = None
             self._watermark = watermark
         return self._files.keys()
 
@@ -102,7 +105,12 @@ class Places:
 
     def _leading_to(self, snapshot: Snapshot, files: set[str]) -> list[str]:
         """Return the places that are vacant in a snapshot, and whose code may now be in these files."""
-        vacant = [place for path in self._files for place in self._lacked_by(snapshot, path)]
+        if self._vacant is None or self._vacant[0] is not snapshot.files:
+            self._vacant = (
+                snapshot.files,
+                [p for path in self._files for p in self._lacked_by(snapshot, path)],
+            )
+        vacant = self._vacant[1]
         if len(vacant) <= _FOLLOWED_BLINDLY:
             return vacant
         present = files & snapshot.files.keys()

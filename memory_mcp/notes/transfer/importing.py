@@ -1,6 +1,7 @@
 """Storing records, all in one transaction of the caller's."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 from sqlite3 import Connection
 from typing import Any
@@ -25,9 +26,10 @@ from memory_mcp.scopes.model import Repository
 
 @dataclass
 class Outcome:
-    added: int = 0
     updated: int = 0
     unchanged: int = 0
+    # How many notes were added to each repository and branch.
+    added_to: Counter[tuple[str, str]] = field(default_factory=Counter)
     # The notes whose text a person wrote or edited. They have no automatic links yet.
     written: list[Note] = field(default_factory=list)
     suspect: list[str] = field(default_factory=list)
@@ -73,7 +75,7 @@ class _Importer:
         else:
             note = store.with_text(self._db, repository.id, scope, draft.content["text"], even_retired=True)
         if not note:
-            self.outcome.added += 1
+            self.outcome.added_to[repository.name, branch_of(scope, repository)] += 1
             return self._add(record, draft, repository, scope)
         if note.repository != repository.id:
             raise RefusalError(f"{note.id} is in another repository here. Take out `id` to make a new note")

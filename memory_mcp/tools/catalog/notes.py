@@ -14,7 +14,8 @@ TOOLS = [
     Tool(
         ingest_note,
         "Save one thing worth knowing in a later conversation: a decision and its reason, a gotcha, a "
-        "convention, a procedure. Only this branch sees it until it is promoted.",
+        "convention, a procedure. Only this branch sees it until it is promoted. If the reply's `similar` "
+        "has notes that it outdates, supersede them.",
         {
             "text": "One self-contained fact. Name the files and symbols it is about.",
             "branch": "Default: the branch checked out. Needed to write to main, or if repo is a name.",
