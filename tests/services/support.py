@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from json import dumps, loads
 
+import anyio
 import httpx2
 import mcp
 from anyio.from_thread import start_blocking_portal
@@ -84,6 +85,28 @@ def http_agent(url, token=TOKEN):
         portal.wrap_async_context_manager(http_client(url, token)) as client,
     ):
         yield Agent(portal, client)
+
+
+async def twenty_clients(url, make_repo):
+    """Each saves a note on a branch of its own, reads the code, and must find that note alone."""
+    repo = make_repo({"pay.py": "def refund_order(order):\n    return order\n"})
+
+    async def work(number):
+        async with http_client(url) as client:
+            for tool, arguments in (
+                ("ingest_note", {"text": f"Client {number} saw a refund.", "branch": f"b{number}"}),
+                ("search_code", {"query": "refund_order"}),
+                ("get_entity_graph", {"entity": "refund_order"}),
+                ("search_memory", {"query": "refund", "branch": f"b{number}"}),
+            ):
+                result = await client.call_tool(tool, {"repo": repo.path, **arguments})
+                assert not result.is_error, result.content[0].text
+            (note,) = loads(result.content[0].text)["notes"]
+            assert note["text"].startswith(f"Client {number} ")
+
+    async with anyio.create_task_group() as tasks:
+        for number in range(20):
+            tasks.start_soon(work, number)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """The real server over streamable HTTP: who gets in, and what they can read."""
 
-import json
 import socket
 import sys
 import time
@@ -14,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from memory_mcp.access_token import access_token
 from memory_mcp.settings import load_settings
-from tests.services.support import TOKEN, free_port, http_agent, http_client, http_server, json_server
+from tests.services.support import TOKEN, free_port, http_agent, http_server, json_server, twenty_clients
 from tests.support import ToolError, command, server_process
 
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
@@ -130,32 +129,8 @@ def test_both_transports_share_one_memory_and_only_http_is_confined(make_repo):
 
 
 def test_twenty_clients_work_at_once(make_repo, tmp_path):
-    repo = make_repo(CODE)
-
-    async def work(url, number):
-        async with http_client(url) as client:
-            where = {"repo": repo.path}
-            for tool, arguments in (
-                (
-                    "ingest_note",
-                    {"text": f"Client {number} saw refund {number * 7}.", "branch": f"b{number}"},
-                ),
-                ("search_code", {"query": "refund_order"}),
-                ("get_entity_graph", {"entity": "refund_order"}),
-                ("search_memory", {"query": "refund", "branch": f"b{number}"}),
-            ):
-                result = await client.call_tool(tool, where | arguments)
-                assert not result.is_error, result.content[0].text
-            (note,) = json.loads(result.content[0].text)["notes"]
-            assert note["text"].startswith(f"Client {number} ")
-
-    async def together(url):
-        async with anyio.create_task_group() as tasks:
-            for number in range(20):
-                tasks.start_soon(work, url, number)
-
     with http_server(CODE_WORKSPACE=str(tmp_path)) as url:
-        anyio.run(together, url)
+        anyio.run(twenty_clients, url, make_repo)
 
 
 def test_an_issuers_token_gets_in_only_if_it_is_for_us_and_current():
