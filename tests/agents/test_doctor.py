@@ -7,6 +7,7 @@ import pytest
 
 from tests.agents.test_inbox import drop
 from tests.agents.test_setup import setup
+from tests.services.support import json_server
 from tests.support import command
 
 pytestmark = pytest.mark.usefixtures("user_home")
@@ -80,3 +81,12 @@ def test_one_problem_hides_no_other(user_home):
     assert [problem.partition(":")[0] for problem in problems] == ["home", "notes", "Claude Code"]
     assert problems[0].endswith(f"chmod 700 {home}")
     assert (home / "notes.db").read_bytes() == b"damage" * 1000
+
+
+def test_a_service_that_is_down_is_a_problem(monkeypatch):
+    with json_server(lambda *_: (503, {"error": "busy"})) as url:
+        monkeypatch.setenv("MEMORY_MCP_OLLAMA_URL", url)
+        (problem,) = findings("problem")
+
+    assert problem.startswith("embeddings: ")
+    assert url in problem

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import pytest
 from memory_mcp.database import backups
 from memory_mcp.database import notes as notes_database
 from memory_mcp.database.notes import NotesDatabase
-from tests.support import ToolError, command
+from tests.support import ToolError, command, connect
 from tests.test_server import many_files, raw_server, send
 
 PAGE = 4096
@@ -88,6 +89,33 @@ def test_a_read_only_home_gives_an_error(shop, home, is_new):
 
     subprocess.run(["chmod", "-R", "u+w", home], check=True)
     assert texts(shop) == ([] if is_new else ["Before"])
+
+
+def test_an_index_that_is_damaged_anywhere_heals_itself(agent, make_repo, home, tmp_path):
+    repo = make_repo(many_files(4, functions=10))
+
+    def answers(agent):
+        hits = agent.search_code(query="charge f2_7", repo=repo.path)["hits"]
+        outlines = [agent.read_code(entity=f"m{n}.py", repo=repo.path)["outline"] for n in range(4)]
+        return hits[0]["symbol"], hits[0]["start"], outlines
+
+    with connect(agent.portal) as first:
+        first.index_codebase(rootPath=repo.path, wait=True)
+        expected = answers(first)
+    shutil.copytree(home / "index", tmp_path / "sound")
+    chance = random.Random(0)
+    files = {path: path.read_bytes() for path in sorted((home / "index").rglob("*.db"))}
+    pages = [(path, start) for path, data in files.items() for start in range(0, len(data), PAGE)]
+
+    for path, start in pages:
+        shutil.rmtree(home / "index")
+        shutil.copytree(tmp_path / "sound", home / "index")
+        # Mostly inside a row, where SQLite itself notices nothing.
+        data = files[path]
+        place = chance.choice([n for n in range(start, start + PAGE - 8) if data[n]] or [start])
+        path.write_bytes(data[:place] + chance.randbytes(8) + data[place + 8 :])
+        with connect(agent.portal) as later:
+            assert answers(later) == expected, (path.name, place)
 
 
 @pytest.mark.parametrize("harm", ["header", "pages", "cut short", "emptied"])
@@ -194,3 +222,23 @@ def test_notes_live_in_the_home_and_in_no_cache(shop, user_home, monkeypatch):
 
     assert (user_home / ".memory-mcp/notes.db").exists()
     assert texts(shop) == ["Kept"]
+
+
+def test_a_note_is_saved_once_though_all_derived_data_is_damaged(desk, shop, home):
+    shop.write(many_files(1))
+    add(shop, "Before `f0_1`")
+    for path in (home / "index").rglob("*.db"):
+        path.write_bytes(b"damage" * 5000)
+
+    assert desk.ingest_note(text="After `f0_1`")["anchors"] == ["m0.py::f0_1"]
+    assert desk.texts() == ["After `f0_1`", "Before `f0_1`"]
+
+
+def test_a_command_heals_a_damaged_index_too(shop, home):
+    shop.write(many_files(1))
+    add(shop, "Before `f0_1`")
+
+    for arguments in (["search", "f0_1"], ["note", "search", "f0_1"], ["note", "add", "After"]):
+        for path in (home / "index").rglob("*.db"):
+            path.write_bytes(b"damage" * 5000)
+        assert command(*arguments, "--repo", shop.path).exit_code == 0

@@ -1,7 +1,7 @@
 """A repository's index on disk: each content's parse once, and what each checkout's files hold."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,8 @@ import msgspec
 
 from memory_mcp.codebase.index.parse import Blob
 from memory_mcp.codebase.tree.scan import Entry
-from memory_mcp.database.derived import DerivedDatabase, DiscardedError
+from memory_mcp.database.derived import DerivedDatabase, DiscardedError, sealed, unsealed
+from memory_mcp.database.sqlite import UnsoundError
 
 # Parses that no checkout holds are kept for a while, since branches are switched back and forth.
 KEEP_UNUSED_SECONDS = 7 * 86_400
@@ -20,9 +21,9 @@ SPARE_BLOBS = 200
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS blobs (
     key BLOB NOT NULL UNIQUE, skipped TEXT, symbols INTEGER, summary TEXT, about TEXT,
-    header BLOB, chunks BLOB, postings BLOB
+    header BLOB, chunks BLOB, postings BLOB, checksum INTEGER
 );
-CREATE TABLE IF NOT EXISTS facts (key BLOB NOT NULL UNIQUE, facts BLOB);
+CREATE TABLE IF NOT EXISTS facts (key BLOB NOT NULL UNIQUE, facts BLOB, checksum INTEGER);
 CREATE TABLE IF NOT EXISTS checkouts (id INTEGER PRIMARY KEY, root TEXT NOT NULL UNIQUE);
 CREATE TABLE IF NOT EXISTS files (
     checkout INTEGER, path TEXT, signature INTEGER, key BLOB, skipped TEXT, PRIMARY KEY (checkout, path)
@@ -56,19 +57,22 @@ class IndexStore:
         return {key for (key,) in self._select("key", keys)}
 
     def add(self, blobs: Sequence[Blob]) -> None:
-        rows = [msgspec.structs.astuple(blob)[:-1] for blob in blobs]
+        rows = [sealed(msgspec.structs.astuple(blob)[:-1]) for blob in blobs]
+        facts = [sealed((blob.key, blob.facts)) for blob in blobs]
         with self.database.write() as db:
-            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-            db.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?)", [(b.key, b.facts) for b in blobs])
+            db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            db.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?, ?)", facts)
 
     def blobs(self, keys: Iterable[bytes]) -> Iterator[Blob]:
         """Yield the parses that are stored under these keys, without their facts."""
-        return (Blob(*row) for row in self._select("*", keys))
+        return (Blob(*row) for row in self._select("*", keys, unsealed))
 
     def facts(self, key: bytes) -> bytes:
         with self.database.read() as db:
-            if row := db.execute("SELECT facts FROM facts WHERE key = ?", (key,)).fetchone():
-                return bytes(row[0])
+            if row := db.execute("SELECT * FROM facts WHERE key = ?", (key,)).fetchone():
+                return bytes(unsealed(row)[1])
+            if self.held([key]):
+                raise UnsoundError("A parse has lost its facts.")
         raise DiscardedError("The index was deleted or rebuilt during this call.")
 
     def clear(self) -> None:
@@ -118,10 +122,13 @@ class IndexStore:
                 self.database.start_generation()
             return bool(doomed)
 
-    def _select(self, columns: str, keys: Iterable[bytes]) -> Iterator[Any]:
+    def _select(
+        self, columns: str, keys: Iterable[bytes], read: Callable[[Any], Any] = tuple
+    ) -> Iterator[Any]:
         waiting = iter(keys)
         while batch := list(islice(waiting, 500)):
             with self.database.read() as db:
                 marks = ",".join("?" * len(batch))
-                rows = db.execute(f"SELECT {columns} FROM blobs WHERE key IN ({marks})", batch).fetchall()
+                query = f"SELECT {columns} FROM blobs WHERE key IN ({marks})"
+                rows = [read(row) for row in db.execute(query, batch)]
             yield from rows
