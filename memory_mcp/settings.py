@@ -1,5 +1,6 @@
 """Settings, from the environment and then from `.env` in the home folder."""
 
+import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,6 +9,8 @@ from urllib.parse import urlsplit
 
 from memory_mcp.errors import RefusalError
 from memory_mcp.text import decode
+
+log = logging.getLogger(__name__)
 
 # Derived data lives in a folder named for its format, so two releases can share a home.
 INDEX_FORMAT = 1
@@ -78,9 +81,10 @@ class Settings:
 
 def load_settings() -> Settings:
     home = Path(os.environ.get("MEMORY_MCP_HOME") or "~/.memory-mcp").expanduser().resolve()
-    values = {**_read_env_file(home / ".env"), **{name: v for name, v in os.environ.items() if v}}
-    values = {name: value.strip() for name, value in values.items() if value.strip()}
-    return Settings(
+    in_file = _read_env_file(home / ".env")
+    # Each setting is taken out as it is read, which leaves those that mean nothing.
+    values = in_file | _given(os.environ)
+    settings = Settings(
         home=home,
         stale_branch_days=_number(values, "STALE_BRANCH_DAYS", Settings.stale_branch_days, least=0),
         index_file_concurrency=_number(values, "INDEX_FILE_CONCURRENCY", Settings.index_file_concurrency),
@@ -90,12 +94,20 @@ def load_settings() -> Settings:
         code_workspace=_folder(values, "CODE_WORKSPACE"),
         transport=_transport(values),
         http=_http(values),
-        token=checked_token(token, "MEMORY_MCP_TOKEN") if (token := values.get("MEMORY_MCP_TOKEN")) else None,
-        embedding_model=values.get("MEMORY_MCP_EMBEDDING_MODEL", Settings.embedding_model),
-        ollama=_service(values, "MEMORY_MCP_OLLAMA", _WEB, "API_KEY"),
-        qdrant=_service(values, "MEMORY_MCP_QDRANT", _WEB, "API_KEY"),
-        graph=_service(values, "MEMORY_MCP_GRAPH", _BOLT, "PASSWORD"),
+        token=_token(values),
+        embedding_model=values.pop("MEMORY_MCP_EMBEDDING_MODEL", Settings.embedding_model),
+        ollama=_service(_url(values, "MEMORY_MCP_OLLAMA_URL"), values.pop("MEMORY_MCP_OLLAMA_API_KEY", None)),
+        qdrant=_service(_url(values, "MEMORY_MCP_QDRANT_URL"), values.pop("MEMORY_MCP_QDRANT_API_KEY", None)),
+        graph=_service(
+            _url(values, "MEMORY_MCP_GRAPH_URL", _BOLT),
+            values.pop("MEMORY_MCP_GRAPH_PASSWORD", None),
+            values.pop("MEMORY_MCP_GRAPH_USER", None),
+        ),
     )
+    # No refusal, since a later release may share the home.
+    for name in sorted(in_file.keys() & values.keys()):
+        log.warning("%s in %s has no effect. Check it against .env.example.", name, home / ".env")
+    return settings
 
 
 def checked_token(token: str, source: str) -> str:
@@ -113,31 +125,41 @@ def _read_env_file(path: Path) -> dict[str, str]:
     from io import StringIO
 
     from dotenv import dotenv_values
+    from dotenv.parser import parse_stream
 
-    values = dotenv_values(stream=StringIO(decode(path.read_bytes())))
-    return {name.upper(): value for name, value in values.items() if value}
+    text = decode(path.read_bytes())
+    for key, value, (source, start), is_broken in parse_stream(StringIO(text)):
+        if is_broken or (key and (value is None or not key.isidentifier())):
+            # A statement starts with the blank lines before it. It is not shown, since it may be a password.
+            line = start + source.removesuffix(source.lstrip()).count("\n")
+            raise RefusalError(f"Line {line} of {path} can't be read. Write it as NAME=value.")
+    return _given({name.upper(): value for name, value in dotenv_values(stream=StringIO(text)).items()})
 
 
-def _number(values: Mapping[str, str], name: str, default: int, least: int = 1) -> int:
-    text = values.get(name, str(default))
+def _given(values: Mapping[str, str | None]) -> dict[str, str]:
+    return {name: value.strip() for name, value in values.items() if value and value.strip()}
+
+
+def _number(values: dict[str, str], name: str, default: int, least: int = 1) -> int:
+    text = values.pop(name, str(default))
     if not text.isdecimal() or int(text) < least:
         raise RefusalError(f"{name} is {text!r}. Set it to a whole number, {least} or more.")
     return int(text)
 
 
-def _folder(values: Mapping[str, str], name: str) -> Path | None:
-    return Path(values[name]).expanduser().resolve() if name in values else None
+def _folder(values: dict[str, str], name: str) -> Path | None:
+    return Path(values.pop(name)).expanduser().resolve() if name in values else None
 
 
-def _list(values: Mapping[str, str], name: str) -> tuple[str, ...]:
-    return tuple(values.get(name, "").replace(",", " ").split())
+def _list(values: dict[str, str], name: str) -> tuple[str, ...]:
+    return tuple(values.pop(name, "").replace(",", " ").split())
 
 
-def _url(values: Mapping[str, str], name: str, schemes: tuple[str, ...] = _WEB) -> str | None:
-    if name not in values:
+def _url(values: dict[str, str], name: str, schemes: tuple[str, ...] = _WEB) -> str | None:
+    if not (url := values.pop(name, None)):
         return None
     try:
-        parts = urlsplit(values[name])
+        parts = urlsplit(url)
         valid = parts.scheme in schemes and parts.hostname and parts.port != 0
     except ValueError:
         valid = False
@@ -146,30 +168,33 @@ def _url(values: Mapping[str, str], name: str, schemes: tuple[str, ...] = _WEB) 
         raise RefusalError(f"{name} is not an address. Write it as {schemes[0]}://HOST:PORT.")
     if "@" in parts.netloc:
         raise RefusalError(f"{name} holds credentials. Move them to their own settings (see .env.example).")
-    return values[name]
+    return url
 
 
-def _service(values: Mapping[str, str], prefix: str, schemes: tuple[str, ...], secret: str) -> Service | None:
-    url = _url(values, f"{prefix}_URL", schemes)
-    user, password = values.get(f"{prefix}_USER"), values.get(f"{prefix}_{secret}")
-    return Service(url.rstrip("/"), user, password) if url else None
+def _service(url: str | None, secret: str | None, user: str | None = None) -> Service | None:
+    return Service(url.rstrip("/"), user, secret) if url else None
 
 
-def _transport(values: Mapping[str, str]) -> str:
-    transport = values.get("MCP_TRANSPORT", Settings.transport).lower()
+def _token(values: dict[str, str]) -> str | None:
+    token = values.pop("MEMORY_MCP_TOKEN", None)
+    return checked_token(token, "MEMORY_MCP_TOKEN") if token else None
+
+
+def _transport(values: dict[str, str]) -> str:
+    transport = values.pop("MCP_TRANSPORT", Settings.transport).lower()
     if transport not in TRANSPORTS:
         raise RefusalError(f"MCP_TRANSPORT is {transport!r}. Set it to one of: {', '.join(TRANSPORTS)}.")
     return transport
 
 
-def _http(values: Mapping[str, str]) -> Http:
+def _http(values: dict[str, str]) -> Http:
     if (port := _number(values, "MCP_HTTP_PORT", Http.port, least=0)) > 65535:
         raise RefusalError(f"MCP_HTTP_PORT is {port}. Set it to 65535 or less.")
     public_url = _url(values, "MCP_PUBLIC_URL")
     return Http(
-        host=values.get("MCP_HTTP_HOST", Http.host).strip("[]"),
+        host=values.pop("MCP_HTTP_HOST", Http.host).strip("[]"),
         port=port,
-        path="/" + values.get("MCP_HTTP_PATH", Http.path).strip("/"),
+        path="/" + values.pop("MCP_HTTP_PATH", Http.path).strip("/"),
         public_url=public_url,
         allowed_hosts=_list(values, "MCP_HTTP_ALLOWED_HOSTS"),
         allowed_origins=tuple(origin.rstrip("/") for origin in _list(values, "MCP_HTTP_ALLOWED_ORIGINS")),
@@ -177,14 +202,14 @@ def _http(values: Mapping[str, str]) -> Http:
     )
 
 
-def _oauth(values: Mapping[str, str], public_url: str | None) -> OAuth | None:
+def _oauth(values: dict[str, str], public_url: str | None) -> OAuth | None:
     if not (issuer := _url(values, "MCP_OAUTH_ISSUER")):
         return None
     if not public_url:
         raise RefusalError("MCP_OAUTH_ISSUER needs MCP_PUBLIC_URL. Set it to the address that clients use.")
     return OAuth(
         issuer=issuer,
-        audience=values.get("MCP_OAUTH_AUDIENCE", public_url),
+        audience=values.pop("MCP_OAUTH_AUDIENCE", public_url),
         jwks_url=_url(values, "MCP_OAUTH_JWKS_URL"),
         scopes=_list(values, "MCP_OAUTH_SCOPES"),
     )

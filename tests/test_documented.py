@@ -1,10 +1,11 @@
-"""The reference pages list every tool, argument, command and option, and nothing that is gone."""
+"""The reference pages list every tool, argument, command, option and setting, and nothing that is gone."""
 
 import re
 from pathlib import Path
 
 import click
 
+from memory_mcp import settings
 from memory_mcp.cli.app import app
 
 ROOT = Path(__file__).parents[1]
@@ -45,3 +46,11 @@ def test_every_command_is_documented_with_its_options():
         options = [{*p.opts, *p.secondary_opts} for p in command.params if isinstance(p, click.Option)]
         assert all(spellings & listed for spellings in options), name
         assert listed <= SHARED_OPTIONS.union(*options), name
+
+
+def test_every_setting_is_documented():
+    read = re.findall(r'"([A-Z]+(?:_[A-Z]+)+)"', Path(settings.__file__).read_text(encoding="utf-8"))
+    example = (ROOT / ".env.example").read_text(encoding="utf-8")
+    # The home holds the file, so the example can only speak of it.
+    assert {*re.findall(r"^#(\w+)=", example, re.MULTILINE), "MEMORY_MCP_HOME"} == set(read)
+    assert "MEMORY_MCP_HOME" in example

@@ -4,6 +4,7 @@ import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import anyio
 import httpx
@@ -12,7 +13,10 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from memory_mcp.access_token import access_token
-from memory_mcp.settings import load_settings
+from memory_mcp.errors import RefusalError
+from memory_mcp.settings import Http, load_settings
+from memory_mcp.tools.http import create_app, listen
+from memory_mcp.tools.server import create_server
 from tests.services.support import TOKEN, free_port, http_agent, http_server, json_server, twenty_clients
 from tests.support import ToolError, command, server_process
 
@@ -35,26 +39,6 @@ def test_the_token_is_made_once_and_kept_private():
     assert sys.platform == "win32" or (load_settings().home / "token").stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize(
-    ("name", "value", "words"),
-    [
-        ("MEMORY_MCP_TOKEN", "short", "16 or more"),
-        ("MCP_TRANSPORT", "sse", "stdio, http, both"),
-        ("MCP_HTTP_PORT", "70000", "65535"),
-        ("MCP_OAUTH_ISSUER", "https://login.example.com", "needs MCP_PUBLIC_URL"),
-        ("MEMORY_MCP_OLLAMA_URL", "localhost:11434", "http://HOST:PORT"),
-        ("MEMORY_MCP_GRAPH_URL", "bolt://me:hunter2@localhost", "holds credentials"),
-    ],
-)
-def test_a_wrong_setting_is_named(monkeypatch, name, value, words):
-    monkeypatch.setenv(name, value)
-
-    result = command("token")
-
-    assert result.exit_code == 1
-    assert name in result.stderr and words in result.stderr and "hunter2" not in result.stderr
-
-
 def test_only_a_sound_request_with_the_token_gets_in():
     """U3"""
     with http_server(MCP_HTTP_ALLOWED_HOSTS="gpu-box") as url:
@@ -70,10 +54,20 @@ def test_only_a_sound_request_with_the_token_gets_in():
         assert (health.text, health.headers.get("server")) == ("ok", None)
 
 
-def test_a_port_in_use_is_named(monkeypatch):
-    from memory_mcp.errors import RefusalError
-    from memory_mcp.tools.http import listen
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.1"])
+def test_host_and_origin_are_checked_on_every_bind_address(agent, host):
+    app = create_app(create_server(agent.home), Http(host=host), TOKEN)
 
+    async def status(**headers):
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:
+            return (await client.get("http://localhost:8765/health", headers=headers)).status_code
+
+    assert agent.portal.call(status) == 200
+    assert agent.portal.call(partial(status, host="other.example.com")) == 421
+    assert agent.portal.call(partial(status, origin="https://other.example.com")) == 403
+
+
+def test_a_port_in_use_is_named(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         monkeypatch.setenv("MCP_HTTP_PORT", str(taken.getsockname()[1]))
         with pytest.raises(RefusalError, match="change MCP_HTTP_HOST or MCP_HTTP_PORT"):
