@@ -48,7 +48,7 @@ services:
     depends_on: [memory-mcp]
 
   qdrant:
-    image: qdrant/qdrant:v1.19.0
+    image: qdrant/qdrant:v1.20.2
     restart: unless-stopped
     environment:
       QDRANT__TELEMETRY_DISABLED: "true"
