@@ -132,8 +132,7 @@ class CheckoutIndex:
             self._after_change(snapshot)
         if snapshot.partial:
             # A key that no parse came back for may be damaged, so those files are hashed again.
-            loaded = self.repository.load(())
-            tree.entries = {path: e for path, e in entries.items() if not e.key or e.key in loaded}
+            tree.keep_only(self.repository.load(()))
         self._shown = entries
         count = sum(key in parsed for key in snapshot.files.values()) if parsed else 0
         return Update(snapshot, tree.skipped_folders, count, len(removed))

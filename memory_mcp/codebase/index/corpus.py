@@ -33,7 +33,7 @@ class Corpus:
     bounds: Numbers = field(default_factory=lambda: np.zeros(1, dtype=np.intp))
     postings: Postings = field(default_factory=Postings)
 
-    def __contains__(self, key: bytes) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in self.contents or key in self.skipped
 
     @cached_property

@@ -1,8 +1,8 @@
-"""Asking the operating system whether anything was touched, which is cheaper than looking at every file.
+"""Asking the operating system what was touched, which is cheaper than looking at every file.
 
-Linux queues an inotify event before the write that causes it returns, so an empty queue is proof. Files are
-watched as well as folders, which covers writes through a hard link. Wherever there is no such proof (another
-system, a network or shared file system, too many files) the feed always says that something may have changed.
+Linux queues an inotify event before the write that causes it returns, so the queue names all that changed.
+Files are watched as well as folders, which covers writes through a hard link. Wherever there is no such proof
+(another system, a network or shared file system, too many files) the feed says that anything may have.
 """
 
 import os
@@ -10,6 +10,7 @@ import sys
 import weakref
 from collections.abc import Iterable
 from pathlib import Path
+from posixpath import join
 from typing import Any, ClassVar
 
 _LOCAL_FILE_SYSTEMS = frozenset({"ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", "zfs", "tmpfs", "overlay"})
@@ -24,8 +25,9 @@ class ChangeFeed:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._inotify: Any = None
-        self._watches: set[int] = set()
-        self._quiet = False
+        # A watch follows its file through renames and hard links, so it can have several paths.
+        self._watches: dict[int, tuple[str, ...]] = {}
+        self._touched: set[str] | None = None
         self._allowance = 0
         if sys.platform == "linux" and len(self._open) < _MOST_FEEDS:
             from inotify_simple import INotify
@@ -38,22 +40,29 @@ class ChangeFeed:
             except OSError:
                 pass
 
-    def is_quiet(self) -> bool:
-        """Say whether it is certain that nothing watched has changed since `reset`."""
+    def touched(self) -> set[str] | None:
+        """Return the paths that may have changed since `take`, or None if any may."""
         if self._inotify is None:
-            return False
+            return None
         from inotify_simple import flags
 
         for event in self._inotify.read(timeout=0):
-            self._quiet = False
+            if event.mask & (flags.Q_OVERFLOW | flags.UNMOUNT):
+                self.lose_track()
+            if self._touched is not None:
+                paths = self._watches.get(event.wd, ())
+                self._touched.update(join(path, event.name) if event.name else path for path in paths)
             if event.mask & flags.IGNORED:
-                self._watches.discard(event.wd)
-        return self._quiet
+                self._watches.pop(event.wd, None)
+        return self._touched
 
-    def reset(self) -> None:
-        """Call this before looking at the files."""
-        self.is_quiet()
-        self._quiet = True
+    def take(self) -> set[str] | None:
+        """Return what was touched, and start afresh. Call this before looking at the files."""
+        touched, self._touched = self.touched(), set()
+        return touched
+
+    def lose_track(self) -> None:
+        self._touched = None
 
     def watch(self, paths: Iterable[str]) -> None:
         if self._inotify is None:
@@ -65,19 +74,20 @@ class ChangeFeed:
             self.close()
             return
         mask = int(masks.ALL_EVENTS & ~(flags.ACCESS | flags.OPEN | flags.CLOSE_NOWRITE) | flags.DONT_FOLLOW)
-        before = len(self._watches)
         for path in paths:
             try:
-                self._watches.add(self._inotify.add_watch(f"{self._root}/{path}", mask))
+                watch = self._inotify.add_watch(f"{self._root}/{path}", mask)
             except (FileNotFoundError, NotADirectoryError, PermissionError):
                 # Its folder is watched, and will tell when that changes.
                 continue
             except OSError:
                 self.close()
                 return
-        if len(self._watches) > before:
-            # It may have changed just before it was watched.
-            self._quiet = False
+            if path not in (known := self._watches.get(watch, ())):
+                self._watches[watch] = (*known, path)
+                # It may have changed just before it was watched.
+                if self._touched is not None:
+                    self._touched.add(path)
 
     def close(self) -> None:
         if self._inotify is not None:

@@ -6,6 +6,7 @@ import stat
 import time
 import zlib
 from collections import Counter
+from collections.abc import Container
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from memory_mcp.codebase.syntax.languages import language_of, syntax_version
 from memory_mcp.codebase.tree.content import MAX_FILE_BYTES, is_secret, read_bytes
 from memory_mcp.codebase.tree.feed import ChangeFeed
-from memory_mcp.codebase.tree.walk import Listing, git_guards, list_files
+from memory_mcp.codebase.tree.walk import DECISIVE_NAMES, git_guards, list_files
 from memory_mcp.scopes.model import Checkout
 
 # A signature that matches nothing: the file is so new that another edit could leave its times unchanged.
@@ -50,53 +51,82 @@ class WorkingTree:
         }
         self._prefix = f"{checkout.root}/"
         self._feed = ChangeFeed(checkout.root)
-        self._listing = Listing()
+        self._listed: dict[str, None] = {}
+        self.skipped_folders: Counter[str] = Counter()
         self._guards: dict[str, int] = {}
         # Outside the feed's reach, so these few are looked at on every call.
         self._outer_guards = {str(checkout.root): UNSETTLED}
         self._git_guards: dict[Path, list[str]] = {}
         self._watching = False
 
-    @property
-    def skipped_folders(self) -> Counter[str]:
-        return self._listing.skipped
-
     def is_unchanged(self) -> bool:
         """Say whether it is certain, without a scan, that the last scan still holds."""
-        return self._feed.is_quiet() and _hold(self._outer_guards)
+        return self._feed.touched() == set() and _hold(self._outer_guards)
 
     def scan(self) -> None:
         """Bring `entries` up to date. It stays the same object if no file was touched."""
-        self._feed.reset()
-        began = time.time_ns()
-        if not (_hold(self._outer_guards) and _hold(self._guards)):
-            self._list(began)
-        entries, touched = {}, []
-        for path in self._listing.files:
-            try:
-                status = os.lstat(self._prefix + path)
-            except OSError:
-                continue
-            entry = self.entries.get(path)
-            if entry is None or entry.signature != _signature(status):
-                if stat.S_ISDIR(status.st_mode):
-                    continue
-                entry = self._examine(path, status, began)
-                touched.append(path)
-            entries[path] = entry
-        if touched or len(entries) != len(self.entries) or not self._watching:
-            self.entries = entries
-        self._feed.watch(touched if self._watching else entries)
-        self._watching = True
+        touched, began = self._feed.take(), time.time_ns()
+        try:
+            if touched is not None and _hold(self._outer_guards) and all(map(self._keeps_listing, touched)):
+                self._look_at([path for path in touched if path in self._listed], began)
+                return
+            if not (_hold(self._outer_guards) and _hold(self._guards)):
+                self._list(began)
+            self._look_at([*self._listed, *self.entries.keys() - self._listed], began)
+        except BaseException:
+            self._feed.lose_track()
+            raise
+
+    def keep_only(self, keys: Container[bytes]) -> None:
+        """Have the next scan hash again each file whose key is not among these."""
+        self.entries = {path: e for path, e in self.entries.items() if not e.key or e.key in keys}
+        self._feed.lose_track()
 
     def close(self) -> None:
         self._feed.close()
+
+    def _look_at(self, paths: list[str], began: int) -> None:
+        changed = {}
+        for path in paths:
+            entry = self._entry(path, began) if path in self._listed else None
+            if entry is not self.entries.get(path):
+                changed[path] = entry
+        if changed or not self._watching:
+            entries = self.entries | changed
+            is_in_order = len(entries) == len(self.entries) and self._watching
+            self.entries = {p: e for p in (entries if is_in_order else sorted(entries)) if (e := entries[p])}
+        self._feed.watch(filter(changed.get, changed) if self._watching else self.entries)
+        self._watching = True
+
+    def _entry(self, path: str, began: int) -> Entry | None:
+        try:
+            status = os.lstat(self._prefix + path)
+        except OSError:
+            return None
+        entry = self.entries.get(path)
+        if entry and entry.signature == _signature(status):
+            return entry
+        return None if stat.S_ISDIR(status.st_mode) else self._examine(path, status, began)
+
+    def _keeps_listing(self, path: str) -> bool:
+        """Say whether git need not be asked again, as after a save by way of a temporary file."""
+        folder, _, name = path.rpartition("/")
+        if self._prefix + path in self._guards:
+            return self._guard_holds(path)
+        if name in DECISIVE_NAMES:
+            return False
+        if path in self._listed:
+            return not os.path.isdir(self._prefix + path)
+        return not os.path.lexists(self._prefix + path) or self._guard_holds(folder)
+
+    def _guard_holds(self, path: str) -> bool:
+        guard = self._prefix + path
+        return _hold({guard: self._guards.get(guard, UNSETTLED)})
 
     def _list(self, began: int) -> None:
         listing = list_files(self.checkout)
         if unnamed := {path for path in listing.files if not (path.isascii() or _is_unicode(path))}:
             listing.skipped["unreadable_name"] = len(unnamed)
-        listing.files = sorted(set(listing.files) - unnamed)
         for root in listing.repositories:
             if root not in self._git_guards:
                 self._git_guards[root] = git_guards(root)
@@ -104,7 +134,8 @@ class WorkingTree:
         guards = {self._prefix + path: _guard(self._prefix + path, began) for path in listing.guards}
         self._feed.watch(p for p in listing.guards if not _same(self._guards, guards, self._prefix + p))
         self._outer_guards = {path: _guard(path, began) for path in (str(self.checkout.root), *outer)}
-        self._listing, self._guards = listing, guards
+        self._listed, self._guards = dict.fromkeys(sorted(set(listing.files) - unnamed)), guards
+        self.skipped_folders = listing.skipped
 
     def _examine(self, path: str, status: os.stat_result, began: int) -> Entry:
         signature = _settled_signature(status, began)

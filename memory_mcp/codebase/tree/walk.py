@@ -25,6 +25,8 @@ DEPENDENCY_FOLDERS = frozenset(
 )
 # A folder that holds one of these is a virtual environment or a cache, whatever its name.
 DEPENDENCY_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
+# Whether one of these is there decides which other files are listed.
+DECISIVE_NAMES = frozenset({".git", ".gitignore", *DEPENDENCY_MARKERS})
 
 
 @dataclass
