@@ -240,8 +240,10 @@ def test_renamed_branch_keeps_its_notes(agent, shop):
     ]
 
 
-def test_branches_that_swap_names_swap_notes(agent, shop):
-    for branch in ("a", "b"):
+@pytest.mark.parametrize("seconds_apart", [0, 1])
+def test_branches_that_swap_names_swap_notes(agent, shop, monkeypatch, seconds_apart):
+    for branch, second in ("a", 0), ("b", seconds_apart):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{1_800_000_000 + second} +0000")
         shop.git("branch", branch)
         save(agent, shop.root, f"Was {branch}.", branch)
     for old, new in (("a", "spare"), ("b", "a"), ("spare", "b")):

@@ -31,7 +31,8 @@ class Sighting(NamedTuple):
                 return log[number + 1 :]
         # Old entries expire, but a branch that was made later has none from before.
         if self.logged_at is None or (log and log[0].time < self.logged_at):
-            return [entry for entry in log if entry.time > (self.logged_at or 0)]
+            # Times are whole seconds, and a rename within the same one may have brought another branch here.
+            return [entry for entry in log if entry.time + bool(entry.rename) > (self.logged_at or 0)]
         return None
 
 
