@@ -141,7 +141,7 @@ def test_an_issuers_token_gets_in_only_if_it_is_for_us_and_current():
     def issued(signer=key, algorithm="ES256", **changes):
         claims = {"iss": issuer, "aud": PUBLIC_URL, "exp": time.time() + 600, "scope": "memory", **changes}
         present = {name: value for name, value in claims.items() if value}
-        return jwt.encode(present, signer, algorithm, headers={"kid": "one"})
+        return jwt.encode(present, signer and jwt.Key.load(signer, algorithm), algorithm, {"kid": "one"})
 
     with json_server(answer) as address:
         issuer = f"{address}/team"

@@ -10,8 +10,17 @@ import anyio
 import pytest
 
 from tests.services.servers import installed
-from tests.services.support import TOKEN, http_agent, http_server, is_behind, served, twenty_clients, until
-from tests.support import Agent, ToolError, command
+from tests.services.support import (
+    TOKEN,
+    free_port,
+    http_agent,
+    http_server,
+    is_behind,
+    served,
+    twenty_clients,
+    until,
+)
+from tests.support import SERVER_COMMAND, Agent, ToolError, command
 
 DUE = "shop/tax.py::due"
 CAT = "The cat sleeps on the sofa."
@@ -64,12 +73,25 @@ def test_the_walk_through(url, graph, shop, tmp_path, client):
         )
         assert [edge["from"] for edge in walk["edges"]] == ["shop/cart.py::total"]
 
-        saved = official.ingest_note(text=CAT, repo="shop", branch="feature/x")
+        with http_server(CODE_WORKSPACE=str(tmp_path)) as second_url, http_agent(second_url) as second:
+            saved = second.ingest_note(text=CAT, repo="shop", branch="feature/x")
         assert recalled("feature/x") == [(CAT, "feature/x")] and recalled("feature/y") == []
         agent.promote_to_main(note_id=saved["id"], repo="shop")
         assert agent.prune_scope(repo="shop", branch="feature/x", confirm=True, force=True)["pruned"] == 1
         assert recalled("feature/y") == [(CAT, "main")]
         until(lambda: graph.query("MATCH (n:Note) RETURN n.text, n.branch") == [[CAT, "main"]])
+
+
+def test_start_up_logs_one_line_on_the_three_services(ollama, graph, monkeypatch):
+    absent = f"http://127.0.0.1:{free_port()}"
+    monkeypatch.setenv("MEMORY_MCP_QDRANT_URL", absent)
+
+    with subprocess.Popen(SERVER_COMMAND, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+        embeddings, vectors, nodes = server.stderr.readline().split("; ")
+
+    assert f"embeddings ok (minilm at {ollama.url})" in embeddings
+    assert vectors.startswith(f"vectors down (Qdrant at {absent}") and "MEMORY_MCP_QDRANT_URL" in vectors
+    assert nodes.startswith(f"graph ok (The graph server at {graph.url})")
 
 
 def test_twenty_clients_work_at_once(url, qdrant, graph, make_repo):

@@ -3,10 +3,11 @@
 import json
 import shutil
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
-from qdrant_client import models
+from qdrant_client import QdrantClient, models
 
 from memory_mcp.backends.minilm import MiniLM
 from memory_mcp.services.notices import notices
@@ -95,6 +96,20 @@ def test_searches_ask_qdrant_within_their_scope(qdrant, shop, monkeypatch):
         assert not is_behind(agent.search_code(query="email sending", repo=shop.path))
 
     assert set(map(str, asked)) == {"('memory_chunks', ['fix'])", "('code_chunks', None)"}
+
+
+def test_each_filtered_field_has_an_index(qdrant, monkeypatch):
+    # Local mode takes the request and keeps no index, so it is the requests that are counted.
+    asked, create = set(), QdrantClient.create_payload_index
+
+    def spy(client, name, field, schema):
+        asked.add((name, field))
+        return create(client, name, field, schema)
+
+    monkeypatch.setattr(QdrantClient, "create_payload_index", spy)
+    assert command("sync").exit_code == 0
+
+    assert asked == set(product(("memory_chunks", "code_chunks"), ("model", "repository", "scope")))
 
 
 def test_collections_are_made_on_start_and_follow_a_prune_and_a_restore(qdrant, shop):
