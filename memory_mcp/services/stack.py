@@ -15,6 +15,7 @@ from memory_mcp.codebase.graph.model import EdgeSource
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes.notebook import Notebook
 from memory_mcp.notes.visibility import View
+from memory_mcp.services.follower import READ_SECONDS
 from memory_mcp.services.health import Health, check_health, health_line
 from memory_mcp.services.notices import collecting_notices
 from memory_mcp.services.pace import Pace
@@ -85,7 +86,8 @@ class Services:
             return []
         self.source.progress = progress
         sending = {replica.name: in_background(replica.catch_up) for replica in only or self.replicas}
-        return _outcomes(sending, deadline)
+        # The wait for embeddings may have used up the call's time, and even a current service must be asked.
+        return _outcomes(sending, max(deadline, time.monotonic() + READ_SECONDS))
 
     def close(self) -> None:
         if self._began_at is not None and self._began_at != self.source.log.latest():

@@ -125,6 +125,14 @@ def test_collections_are_made_on_start_and_follow_a_prune_and_a_restore(qdrant, 
     assert points(qdrant) == 1
 
 
+def test_a_call_that_is_out_of_time_does_not_call_a_current_service_behind(qdrant, shop):
+    with serving() as agent:
+        served(partial(agent.index_codebase, rootPath=shop.path, wait=True))
+        agent.home.time_limit = 0
+
+        assert not is_behind(agent.index_codebase(rootPath=shop.path, wait=True))
+
+
 def test_an_empty_collection_is_adopted_and_a_strangers_is_left_alone(qdrant, shop):
     for name in ("memory_chunks", "code_chunks"):
         qdrant.client.create_collection(name, COSINE(size=384))
