@@ -1,6 +1,7 @@
 """Each server starts once. A test that asks for one has its URL in the settings, and finds it empty."""
 
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -20,7 +21,8 @@ def _session(server, prepare=lambda: None):
 @pytest.fixture(scope="session")
 def ollama_server(tmp_path_factory):
     server = servers.OllamaServer(tmp_path_factory.mktemp("ollama"))
-    yield from _session(server, server.import_model)
+    # Its threads spin while they wait for each other, which stalls them all on a busy machine.
+    yield from _session(server, partial(server.import_model, parameters={"num_thread": 1}))
 
 
 @pytest.fixture(scope="session")
