@@ -190,6 +190,24 @@ def test_parses_that_nothing_holds_are_collected(agent, make_repo, monkeypatch):
         assert db.execute("SELECT count(*) FROM blobs").fetchone()[0] <= 8
 
 
+def test_the_index_of_a_deleted_repository_goes_after_a_week(agent, make_repo):
+    repos = {name: make_repo({"a.py": code(name)}, name) for name in ("kept", "gone", "just_gone", "new")}
+    folder = agent.home.settings.index_folder
+    indexes = {}
+    for name in ("kept", "gone", "just_gone"):
+        with connect(agent.portal) as earlier:
+            earlier.index_codebase(rootPath=repos[name].path)
+        (indexes[name],) = set(folder.glob("*/index.db")) - set(indexes.values())
+    for name in ("kept", "gone"):
+        os.utime(indexes[name], (0, 0))
+    for name in ("gone", "just_gone"):
+        shutil.rmtree(repos[name].root)
+
+    agent.index_codebase(rootPath=repos["new"].path)
+
+    assert [name for name, path in indexes.items() if path.parent.exists()] == ["kept", "just_gone"]
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_any_sequence_of_changes_matches_the_disk(agent, make_repo, seed):
     chance = random.Random(seed)

@@ -17,7 +17,7 @@ Keys = NDArray[np.int64]
 Positions = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-# Past this many vectors, the signs of their components choose this many for exact comparison.
+# Among more vectors than this, the signs of their components choose a few for exact comparison.
 SHORTLIST = 1024
 _LOAD_ROWS = 8192
 
@@ -157,7 +157,8 @@ class VectorView:
             matrix, positions = self._usable(allowed)
             if not len(positions):
                 return positions
-            if len(positions) > (shortlist := max(SHORTLIST, limit)):
+            shortlist = 16 * limit + len(positions) // 128
+            if len(positions) > max(SHORTLIST, shortlist):
                 distances = matrix.sign_distances(query)[self._rows[positions]]
                 positions = np.sort(positions[np.argpartition(distances, shortlist)[:shortlist]])
             cosines = matrix.cosines(query, self._rows[positions])
@@ -197,6 +198,8 @@ class _Matrix:
         self.keys: Keys = np.empty(0, dtype=np.int64)
         self._vectors: NDArray[np.int8] = np.empty(0, dtype=np.int8)
         self._signs: NDArray[np.uint64] = np.empty(0, dtype=np.uint64)
+        # A search asks about its query once for files and once for chunks.
+        self._compared: tuple[Vectors, NDArray[np.int32]] | None = None
 
     def append(self, rows: list[tuple[int, int, bytes]]) -> None:
         ids, keys, blobs = zip(*rows, strict=True)
@@ -206,6 +209,7 @@ class _Matrix:
         # Column by column in memory, since they are compared a column at a time.
         self._signs = self._appended(self._signs, _signs(vectors), order="F")
         self.last, self.size = ids[-1], self.size + len(rows)
+        self._compared = None
 
     def rows_of(self, keys: Keys, since: int) -> Positions:
         """Return the row of each key among those from `since` on, or -1."""
@@ -225,10 +229,13 @@ class _Matrix:
         return cosines
 
     def sign_distances(self, query: Vectors) -> NDArray[np.int32]:
-        distances = np.zeros(self.size, dtype=np.int32)
-        for column, word in enumerate(_signs(query[np.newaxis])[0]):
-            distances += np.bitwise_count(self._signs[: self.size, column] ^ word)
-        return distances
+        if self._compared is None or self._compared[0] is not query:
+            distances = np.zeros(self.size, dtype=np.uint16)
+            for column, word in enumerate(_signs(query[np.newaxis])[0]):
+                distances += np.bitwise_count(self._signs[: self.size, column] ^ word)
+            # NumPy partitions this width fastest.
+            self._compared = query, distances.astype(np.int32)
+        return self._compared[1]
 
     def _appended(self, array: NDArray[Any], rows: NDArray[Any], order: Any = "C") -> NDArray[Any]:
         end = self.size + len(rows)

@@ -54,6 +54,7 @@ class Catalog:
         self.mean_chunk_length = total / max(1, self.chunk_count)
         self.mean_content_length = total / max(1, self.content_count)
         self._bounds, self._postings = corpus.bounds, corpus.postings
+        self._content_of_chunk = corpus.content_of_chunk
         self._fame: dict[str, float] = {}
 
     def fame(self, name: str) -> float:
@@ -74,9 +75,10 @@ class Catalog:
         content = self.content_of_file[file]
         return np.arange(self._bounds[content], self._bounds[content + 1])
 
-    def best_of_each_file(self, chunk_scores: Scores) -> Scores:
-        best: Scores = np.maximum.reduceat(chunk_scores, self._bounds[:-1])[self.content_of_file]
-        return best
+    def best_of_each_file(self, chunks: Numbers, scores: Scores | float) -> Scores:
+        best = np.zeros(len(self.live_contents))
+        np.maximum.at(best, self._content_of_chunk[chunks], scores)
+        return best[self.content_of_file]
 
 
 def title_of(path: str) -> str:

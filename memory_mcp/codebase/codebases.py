@@ -7,6 +7,7 @@ from memory_mcp.backends.embeddings import Embeddings
 from memory_mcp.codebase.index.checkout import CheckoutIndex, Update
 from memory_mcp.codebase.index.pool import ParserPool
 from memory_mcp.codebase.index.repository import Progress, RepositoryIndex
+from memory_mcp.codebase.index.roots import remove_abandoned
 from memory_mcp.codebase.meaning import Meaning, drop_unused_vectors
 from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.errors import RefusalError
@@ -76,6 +77,8 @@ class Codebases:
         return Meaning(snapshot, self._embeddings, self._embeddings.store(repository.folder))
 
     def _after_change(self, repository: RepositoryIndex, snapshot: Snapshot) -> None:
-        if repository.store.collect():
-            drop_unused_vectors(repository.store, self._embeddings.store(repository.folder))
+        if repository.store.is_due_for_collection():
+            remove_abandoned(self._settings.index_folder)
+            if repository.store.collect():
+                drop_unused_vectors(repository.store, self._embeddings.store(repository.folder))
         self._meaning(repository, snapshot).embed_in_background()

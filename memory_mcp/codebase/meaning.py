@@ -23,13 +23,14 @@ NOT_YET = "Keywords only so far. A running server computes embeddings, as does `
 
 class _Views:
     def __init__(self, snapshot: Snapshot, previous: "_Views | None") -> None:
-        known = previous._snapshot_keys if previous else {}
-        contents = [(path, snapshot.content(path)) for path in snapshot.paths]
-        self.file_texts = [(path, content.summary) for path, content in contents]
-        self.file_texts += [(path, content.about or content.summary) for path, content in contents]
-        keys = [known.get(pair) or text_key(_file_gist(*pair)) for pair in self.file_texts]
-        self._snapshot_keys: dict[tuple[str, str], int] = dict(zip(self.file_texts, keys, strict=True))
-        self._file_keys: Keys = np.array(keys, dtype=np.int64)
+        known = previous._keys_of if previous else {}
+        self._keys_of: dict[tuple[str, bytes], list[int]] = {
+            file: known.get(file) or [text_key(gist) for gist in _gists_of(snapshot, file[0])]
+            for file in snapshot.files.items()
+        }
+        self._file_keys: Keys = np.array(
+            [keys[n] for n in (0, 1) for keys in self._keys_of.values()], np.int64
+        )
         self._chunk_keys: Keys = snapshot.corpus.chunks["vector"].copy()
         self._views: dict[VectorStore, tuple[VectorView, VectorView]] = {}
         # Data and configuration are embedded as whole files only: their lines say little to a model.
@@ -83,9 +84,10 @@ class Meaning:
         return missing[self._snapshot.derived(_Views).embedded_chunks[missing]]
 
     def _file_texts(self) -> Iterator[str]:
-        texts = self._snapshot.derived(_Views).file_texts
+        paths = self._snapshot.paths
         for position in self.files.missing().tolist():
-            yield _file_gist(*texts[position])
+            which, file = divmod(position, len(paths))
+            yield _gists_of(self._snapshot, paths[file])[which]
 
     def _chunk_texts(self) -> Iterator[str]:
         snapshot, corpus = self._snapshot, self._snapshot.corpus
@@ -102,14 +104,21 @@ class Meaning:
 
 
 def drop_unused_vectors(index: IndexStore, store: VectorStore) -> None:
-    file_keys = np.array([text_key(_file_gist(*pair)) for pair in index.summaries()], dtype=np.int64)
+    gists = [gist for file in index.summaries() for gist in _file_gists(*file)]
+    file_keys = np.array([text_key(gist) for gist in gists], dtype=np.int64)
     store.retain(np.append(file_keys, np.frombuffer(index.chunk_records(), dtype=CHUNK_RECORD)["vector"]))
 
 
-def _file_gist(path: str, summary: str) -> str:
+def _gists_of(snapshot: Snapshot, path: str) -> tuple[str, str]:
+    content = snapshot.content(path)
+    return _file_gists(path, content.summary, content.about)
+
+
+def _file_gists(path: str, summary: str, about: str) -> tuple[str, str]:
     """The nearest two folders tell the subject. Those above are much the same for every file."""
     *folders, name = path.split("/")[-3:]
-    return f"{' '.join(map(_spelt_out, [*folders, name.rpartition('.')[0] or name]))}: {summary}"
+    subject = " ".join(map(_spelt_out, [*folders, name.rpartition(".")[0] or name]))
+    return f"{subject}: {summary}", f"{subject}: {about or summary}"
 
 
 _spelt_out = lru_cache(maxsize=1 << 14)(plain_words)

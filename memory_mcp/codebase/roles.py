@@ -30,13 +30,17 @@ _EXAMPLE = re.compile(
 )
 _DOCS = re.compile(r"\.(md|mdx|markdown|rst|adoc)$|(^|/)(docs?/.*\.(txt|html)|readme|changelog|news)$", re.I)
 _OTHER = re.compile(
-    r"\.(json\w?|ya?ml|toml|xml|txt|csv|tsv|lock|sum|po|pot|svg|ini|cfg|snap|map|log)$"
+    r"\.(json\w?|ya?ml|toml|xml|txt|csv|tsv|lock|sum|po|pot|svg|ini|cfg|snap|map|log|(min|bundle)\.(js|css))$"
     r"|(^|/)(\.[^/.]+|licen[cs]e[^/]*|copying|authors|notice)$",
     re.I,
 )
+_COPY = re.compile(
+    r"(^|/)(dist|vendor|vendored|third_party|node_modules)/|\.(d\.[cm]?ts|pyi|(min|bundle)\.js)$"
+)
 _RETIRED = re.compile(
     r"(^|[/_.-])(deprecated|legacy|obsolete|old|compat|vendor(ed)?|third[_-]?party|generated)([/_.-]|$)"
-    r"|(^|/)(changelog|changes|history|news|release-?notes)(\.(md|rst|txt))?$",
+    r"|(^|/)(changelog|changes|history|news|release-?notes)(\.(md|rst|txt))?$"
+    r"|(^|/)dist/.*\.([cm]?[jt]s|css)$",
     re.I,
 )
 
@@ -56,6 +60,12 @@ def is_test(path: str) -> bool:
     return role_of(path) is Role.TEST
 
 
+def originals(paths: list[str]) -> list[str]:
+    """Leave out builds, vendored libraries and declarations, unless there is nothing else."""
+    return [path for path in paths if not _COPY.search(path)] or paths
+
+
+@lru_cache(maxsize=1 << 14)
 def is_retired(path: str) -> bool:
     """Say whether a file is kept rather than worked on: old, generated, a record, or somebody else's."""
     return _RETIRED.search(path) is not None

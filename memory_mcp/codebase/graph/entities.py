@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_mcp.codebase.graph.copies import originals
 from memory_mcp.codebase.graph.model import Node, split_id, symbol_id
 from memory_mcp.codebase.index.parse import loose_name
+from memory_mcp.codebase.roles import originals
 from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.codebase.syntax.facts import Symbol
 from memory_mcp.errors import RefusalError

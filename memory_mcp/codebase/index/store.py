@@ -81,23 +81,23 @@ class IndexStore:
                 db.execute(f"DELETE FROM {table}")
             self.database.start_generation()
 
-    def summaries(self) -> list[tuple[str, str]]:
-        """Return each path that any checkout has, with its summary and again with its prose."""
+    def summaries(self) -> list[tuple[str, str, str]]:
+        """Return each path that any checkout has, with its summary and its prose."""
         with self.database.read() as db:
-            rows = db.execute("SELECT DISTINCT path, summary, about FROM files JOIN blobs USING (key)")
-            return [(path, text) for path, *texts in rows for text in texts]
+            return list(db.execute("SELECT DISTINCT path, summary, about FROM files JOIN blobs USING (key)"))
 
     def chunk_records(self) -> bytes:
         with self.database.read() as db:
             return b"".join(chunks for (chunks,) in db.execute("SELECT chunks FROM blobs"))
 
-    def collect(self) -> bool:
-        """If it is time, remove checkouts that are gone and parses that are long unused. Say if any went."""
-        now = time.time()
+    def is_due_for_collection(self) -> bool:
         with self.database.read() as db:
             due = "SELECT time < ? OR blobs < (SELECT count(*) FROM blobs) FROM next_collection"
-            if not db.execute(due, (now,)).fetchone()[0]:
-                return False
+            return bool(db.execute(due, (time.time(),)).fetchone()[0])
+
+    def collect(self) -> bool:
+        """Remove checkouts that are gone and parses that are long unused. Say if any parse went."""
+        now = time.time()
         with self.database.write() as db:
             for checkout, root in db.execute("SELECT id, root FROM checkouts").fetchall():
                 if not Path(root).is_dir():

@@ -40,7 +40,9 @@ class Filters:
                 snapshot.derived(Catalog).paths.languages, _LANGUAGE_FAMILIES.get(name, [name])
             )
         if self.kind:
-            allowed &= snapshot.derived(Catalog).best_of_each_file(self.chunks(snapshot).astype(float)) > 0
+            allowed &= (
+                snapshot.derived(Catalog).best_of_each_file(np.flatnonzero(self.chunks(snapshot)), 1) > 0
+            )
         return allowed
 
     def unmet(self, snapshot: Snapshot) -> list[str]:

@@ -19,7 +19,8 @@ class Keywords:
         self._catalog = catalog = snapshot.derived(Catalog)
         self._corpus = corpus = snapshot.corpus
         chunks, contents, files = len(corpus.chunks), len(corpus.contents), len(snapshot.files)
-        chunk, chunk_name, held = np.zeros((3, chunks))
+        chunk, chunk_name = np.zeros((2, chunks))
+        held = np.zeros(chunks, dtype=np.uint16)
         text, names, compounds = np.zeros((3, contents))
         folder, title = np.zeros((2, files))
         for term, emphasis in query.terms.items():
@@ -27,7 +28,7 @@ class Keywords:
             weight = rarity(len(holders), catalog.chunk_count)
             # A long function is seldom long by repeating itself, so its length counts little against it.
             lengths = catalog.chunk_lengths[holders] / catalog.mean_chunk_length
-            chunk[holders] += weight * _saturated(counts, 1.2 * (0.7 + 0.3 * lengths))
+            chunk[holders] += weight * _saturated(counts, 1.2 * (0.7 + 0.3 * lengths)) * allowed[holders]
             held[holders] += 1
             # A file is about what it says again and again, so here repeats count for long.
             holders, counts = self._by_content(holders, counts)
@@ -47,9 +48,13 @@ class Keywords:
             compounds[holders] += rarity(len(holders), catalog.content_count)
 
         # By chunk. `held` is the number of the query's terms that each has.
-        self.chunk, self.chunk_name, self.held = scaled(chunk * allowed), scaled(chunk_name), held
+        self.chunk, self.chunk_name, self.held = chunk, chunk_name, held
+        # A symbol's name is part of its text, so no other chunk has a score.
+        matching = np.flatnonzero(held > 0)
+        for scores in chunk, chunk_name:
+            scores[matching] = scaled(scores[matching])
         # By file.
-        self.best_chunk = catalog.best_of_each_file(self.chunk)
+        self.best_chunk = catalog.best_of_each_file(matching, chunk[matching])
         self.text, self.names, self.compounds = (
             scaled(scores[catalog.content_of_file]) for scores in (text, names, compounds)
         )

@@ -1,5 +1,6 @@
 """Finding the line that holds a pasted text, such as an error message with its blanks filled in."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -31,13 +32,15 @@ def literal_lines(
     # One or two plain words are a topic.
     if not text or (len(pairs) < 2 and not quoted and text.replace(" ", "").isalnum()):
         return
-    enough = keywords.held >= min(4, len(query.terms) / 2)
-    likelihood = (2 * keywords.held / len(query.terms) + keywords.chunk) * (enough & chunks)
-    likelihood = snapshot.derived(Catalog).best_of_each_file(likelihood) * preference
+    enough = np.flatnonzero((keywords.held >= min(4, math.ceil(len(query.terms) / 2))) & chunks)
+    likelihood = 2 * keywords.held[enough] / len(query.terms) + keywords.chunk[enough]
+    likelihood = snapshot.derived(Catalog).best_of_each_file(enough, likelihood) * preference
     holders = np.flatnonzero(likelihood)
     for file in holders[np.argsort(-likelihood[holders], kind="stable")[:FILES_READ]].tolist():
         source = snapshot.text(path := snapshot.paths[file]).lower()
-        line, content, found = _best_line(source, text, pairs)
+        if len(present := [pair for pair in pairs if pair in source]) < min(2, len(pairs)):
+            continue
+        line, content, found = _best_line(source, text, present)
         strings = ["".join(groups) for groups in _STRING.findall(content)]
         strings = [string for string in strings if any(pair in string for pair in found)]
         if len(found) == len(pairs):
@@ -61,8 +64,6 @@ def _best_line(source: str, text: str, pairs: list[str]) -> tuple[int, str, set[
             by_line.setdefault(line, set()).add(pair)
             offsets[line] = at
             at = source.find(pair, at + 1)
-    if not by_line:
-        return 0, "", set()
     near = {n: own.union(by_line.get(n + 1, ()), by_line.get(n + 2, ())) for n, own in by_line.items()}
     whole = source.count("\n", 0, at) + 1 if (at := source.find(text)) >= 0 else None
     line = max(by_line, key=lambda n: (n == whole, len(near[n]), len(by_line[n]), -n))

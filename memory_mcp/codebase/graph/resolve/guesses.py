@@ -2,13 +2,12 @@
 
 from enum import Enum, auto
 
-from memory_mcp.codebase.graph.copies import originals
 from memory_mcp.codebase.graph.resolve.library import is_distinctive
 from memory_mcp.codebase.graph.resolve.overrides import Overrides
 from memory_mcp.codebase.graph.resolve.resolver import Resolver
 from memory_mcp.codebase.graph.resolve.values import UNBOUND, Foreign, Own, Value
 from memory_mcp.codebase.imports.rule import Rule
-from memory_mcp.codebase.roles import is_test
+from memory_mcp.codebase.roles import is_test, originals
 from memory_mcp.codebase.syntax.facts import CALL, CALLABLE_KINDS, Reference
 
 # A name with more definitions than this is not distinctive, even if all override one.
