@@ -61,12 +61,15 @@ def http_server(**environment):
     with subprocess.Popen(
         SERVER_COMMAND, env={**os.environ, **settings}, stderr=subprocess.PIPE, encoding="utf-8"
     ) as process:
+        echo = threading.Thread(target=lambda: list(map(print, process.stderr)), daemon=True)
         try:
             found = next(filter(None, (re.search(r"listening on (\S+)", line) for line in process.stderr)))
-            threading.Thread(target=lambda: list(map(print, process.stderr)), daemon=True).start()
+            echo.start()
             yield found[1]
         finally:
             process.terminate()
+            # Leaving the block closes the pipe that it reads.
+            until(lambda: not echo.is_alive())
 
 
 @asynccontextmanager
