@@ -31,11 +31,15 @@ SERVICES = {
 EDITS = 3
 
 
+def is_fallback(reply: dict[str, Any]) -> bool:
+    return any("is behind" in warning or "Keywords only" in warning for warning in reply.get("warnings", ()))
+
+
 class Caller:
-    """Calls tools on one repository. A reply with a warning did not come from the whole stack."""
+    """Calls tools on one repository, and counts the timed replies that had to do without a service."""
 
     def __init__(self, client: StdioClient, root: Path) -> None:
-        self.client, self.root, self.warned = client, root, 0
+        self.client, self.root, self.fallbacks = client, root, 0
 
     def call(self, tool: str, **arguments: Any) -> dict[str, Any]:
         place = "rootPath" if tool == "index_codebase" else "repo"
@@ -43,12 +47,12 @@ class Caller:
 
     def median_ms(self, tool: str, calls: list[dict[str, Any]]) -> float:
         def call(arguments: dict[str, Any]) -> None:
-            self.warned += "warnings" in self.call(tool, **arguments)
+            self.fallbacks += is_fallback(self.call(tool, **arguments))
 
         return 1000 * statistics.median(seconds(call, arguments) for arguments in calls)
 
     def await_graph(self, entity: str) -> None:
-        while "warnings" in self.call("get_entity_graph", entity=entity):
+        while is_fallback(self.call("get_entity_graph", entity=entity)):
             time.sleep(0.1)
 
     def await_embeddings(self, deadline: float) -> int:
@@ -110,7 +114,7 @@ def time_queries(caller: Caller) -> dict[str, float]:
         "search_memory": queries,
     }
     figures = {f"`{tool}` (ms)": caller.median_ms(tool, arguments) for tool, arguments in calls.items()}
-    figures["of those replies, with a warning"] = caller.warned
+    figures["of those replies, without a service"] = caller.fallbacks
     return figures | time_edits(caller, entities[0].partition("::")[0])
 
 
