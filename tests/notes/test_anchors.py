@@ -286,3 +286,16 @@ def test_the_stored_source_has_no_credentials(agent, desk, shop):
     shop.write({"keys.py": None})
     (change,) = anchor_changes(agent.home, note, shop.path)["anchors"]
     assert 'password="[redacted]"' in change["diff"]
+
+
+def test_confirming_a_loss_on_one_branch_hides_no_move_or_edit_on_another(desk, shop):
+    note = desk.save("retry_upload() tries three times", branch="main")
+    shop.write({"upload.py": SAVE})
+    assert desk.update_note(note_id=note, verdict="confirmed")["state"] == "current"
+    shop.commit()
+
+    shop.git("checkout", "-b", "other", "main")
+    shop.write({"upload.py": SAVE, "transfer.py": RETRY_UPLOAD.replace("range(3)", "range(9)")})
+
+    shown = desk.note(note)
+    assert (shown["state"], shown["anchors"]) == ("changed", ["transfer.py::retry_upload"])

@@ -63,11 +63,11 @@ def _judge(db: Connection, snapshot: Snapshot, accepted: list[Version]) -> Judge
         return Judged(last.place, "changed", last)
     if snapshot.partial or last.fingerprint == PENDING:
         return Judged(last.place, None, last)
-    if any(version.fingerprint == ABSENT for version in accepted):
-        return Judged(last.place, "current", last)
     if move := _followed(db, snapshot, last, fingerprints):
         return Judged(move.to, "current" if move.unchanged else "changed", last)
-    return Judged(last.place, "missing", last)
+    # Asked last: that one checkout has lost the code says nothing of another that has moved it.
+    may_be_gone = any(version.fingerprint == ABSENT for version in accepted)
+    return Judged(last.place, "current" if may_be_gone else "missing", last)
 
 
 def _fingerprint(snapshot: Snapshot, entity: str) -> str | None:
