@@ -29,7 +29,7 @@ from memory_mcp.notes import drafts, links, recall, staleness, store, succession
 from memory_mcp.notes.anchors import paths
 from memory_mcp.notes.model import MAX_ENTITY, MAX_TEXT, Event, Note
 from memory_mcp.notes.recall import Filters, Found
-from memory_mcp.notes.visibility import IN_VIEW, View
+from memory_mcp.notes.visibility import WAITING, View
 from memory_mcp.scopes.branches import branches_at_head
 from memory_mcp.scopes.lookup import UnknownRepositoryError
 from memory_mcp.scopes.model import MAIN, Scope
@@ -227,10 +227,12 @@ def _whole(
 
 def _in_view(home: Home, scopes: list[Scope], views: list[View], note_id: str) -> tuple[Scope, View, Note]:
     with home.database.read() as db:
+        note = store.by_id(db, note_id)
+    if note and not trash.is_expired(note):
         for scope, view in zip(scopes, views, strict=True):
-            for note in store.select(db, f"n.id = :id AND {IN_VIEW}", id=note_id, **view._asdict()):
-                if not trash.is_expired(note):
-                    return scope, view, note
+            # The review offers a waiting note to every branch, and whoever decides must read it whole.
+            if note.repository == view.repository and note.scope in (view.scope, view.main, WAITING):
+                return scope, view, note
     raise RefusalError(
         f"This branch has no note {note_id[:80]!r}. Pass an id from search_memory, and its `branch`."
     )

@@ -180,3 +180,13 @@ def test_a_person_keeps_notes_true_from_the_command_line(shop):
     assert "provisional" in run("note", "clear", note)
     assert note in run("note", "purge", note)
     assert "No notes" in run("note", "search")
+
+
+def test_a_note_that_waits_for_promotion_can_be_read_whole_by_its_id_and_no_other_way(desk):
+    text = "Refunds are batched. " * 20 + "Never on Sundays."
+    desk.save(text, source="harvest", branch="main")
+
+    (offered,) = desk.review_notes()["promote"]
+
+    assert desk.note(offered["id"])["text"] == text
+    assert desk.notes("refunds") == desk.notes() == []
