@@ -12,6 +12,7 @@ from memory_mcp.notes.model import (
     MAX_ITEMS,
     MAX_LABEL,
     MAX_METADATA_BYTES,
+    MAX_METADATA_DEPTH,
     MAX_TAG_BYTES,
     MAX_TEXT,
     SUPERSEDES,
@@ -37,7 +38,7 @@ class Draft:
 
     @property
     def is_suspect(self) -> bool:
-        return is_suspect([*self.content.values(), *(link.type for link in self.links)])
+        return is_suspect([*self.content.values(), self.anchors, *(link.type for link in self.links)])
 
 
 def draft(
@@ -59,7 +60,8 @@ def draft(
         content["kind"] = content["kind"] and content["kind"].lower()
     checked = [_link(link, redacted) for link in _few("links", links)]
     named = None if anchors is None else [_entity(entity) for entity in _few("anchors", anchors)]
-    return Draft(content, checked, labels("supersedes", supersedes), named, redacted)
+    # Where there is no code to look them up in, anchors are stored as they were given.
+    return Draft(content, checked, labels("supersedes", supersedes), redact_json(named, redacted), redacted)
 
 
 def label(name: str, value: str) -> str | None:
@@ -104,11 +106,20 @@ def _tags(name: str, tags: list[str]) -> list[str]:
 
 
 def _metadata(name: str, metadata: dict[str, Any]) -> dict[str, Any]:
+    if _is_deeper(metadata, MAX_METADATA_DEPTH):
+        raise RefusalError(f"`{name}` is nested more than {MAX_METADATA_DEPTH} levels deep. Flatten it.")
     if len(store.to_json(metadata).encode()) > MAX_METADATA_BYTES:
         raise RefusalError(
             f"`{name}` is over {MAX_METADATA_BYTES:,} bytes as JSON. Put long content in `text`."
         )
     return metadata
+
+
+def _is_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    items = value.values() if isinstance(value, dict) else value
+    return not levels or any(_is_deeper(item, levels - 1) for item in items)
 
 
 def _link(link: Link, redacted: list[str]) -> Link:

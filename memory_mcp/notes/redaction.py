@@ -16,12 +16,14 @@ class _Secret(NamedTuple):
     kind: str
 
 
-# Formats that detect-secrets lacks, or finds only the start of. A group, if there is one, is the secret.
+# Formats that detect-secrets lacks, finds only the start of, or takes minutes over. A group, if there is one,
+# is the secret. A repeat that may be followed by a mismatch has a bound, so the time stays linear.
 _FORMATS = {
-    "API key": r"\b(?:sk-(?=[\w-]*[A-Z0-9])(?:[a-z0-9]+-){0,3}(?=[\w-]{0,60}[^\W_]{12})[\w-]{20,}"
+    "API key": r"\b(?:sk-(?=[\w-]{0,200}[A-Z0-9])(?:[a-z0-9]+-){0,3}(?=[\w-]{0,60}[^\W_]{12})[\w-]{20,}"
     r"|AIza[\w-]{35}|hf_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{50,}|(?:[rs]k_test|whsec)_[A-Za-z0-9]{24,})",
     "GitHub Token": r"\b(?:github_pat_\w{30,}|gh[pousr]_[A-Za-z0-9]{20,})",
     "GitLab Token": r"\bgl(?:pat|dt|rt|ptt)-[\w-]{20,}",
+    "JSON Web Token": r"eyJ[\w=-]{1,4000}+\.[\w=-][\w.+/=-]*",
     "Authorization header": r"\b(?:[Bb]earer|Authorization: *(?:Basic|[Tt]oken)) +"
     r"((?=[\w.~+/=-]{0,80}[\d=])[\w.~+/=-]{16,})",
 }
@@ -32,13 +34,14 @@ _PRIVATE_KEY = re.compile(
 _URL_PASSWORD = re.compile(r"://[^\s:/@]*:([^\s/]{1,200})@[\w\[]")
 # Every format has such a run, so the many patterns are tried on few lines, and on most notes not at all.
 _LONG_RUN = re.compile(r"[A-Za-z0-9+/]{13}|[\w.-]{24}")
-_REST_OF_TOKEN = re.compile(r"[\w-]*")
+_REST_OF_TOKEN = re.compile(r"[\w-]{0,4000}")
+_WIDE_GAP = " " * 32
 
 _PASSWORD_NAME = r"pass(?:word|wd|phrase)|_pass\b|pwd"
 _KEY_NAME = r"secret|token|(?:api|auth|access|secret|private|signing|service|account|client)[ _.-]?key"
 _NAME = re.compile(f"(?P<password>{_PASSWORD_NAME})|{_KEY_NAME}")
 _VALUE = re.compile(
-    r"""["'`*\]]{0,2}(?:[ \t]*(?P<sign>:=|=>|[:=])[ \t]*"""
+    r"""["'`*\]]{0,2}(?:[ \t]*(?P<sign>:=|=>|=|:(?!:))[ \t]*"""
     r"|(?: (?:for|of|on) (?:\S+ ){0,2}\S+)? (?:is|was):? )"
     r"""(?:(?P<quote>["'`])(?P<quoted>[^\n"'`]{4,200})(?P=quote)|(?P<bare>[^\s"'`]{4,4000}))"""
 )
@@ -88,7 +91,8 @@ def _by_frame(text: str) -> Iterator[_Secret]:
 
 
 def _by_format(text: str) -> Iterator[_Secret]:
-    end = 0
+    # Some of the library's patterns take cubic time over a run of spaces, so a long one ends the line.
+    text, end = text.replace(_WIDE_GAP, f"{_WIDE_GAP[1:]}\n"), 0
     while run := _LONG_RUN.search(text, end):
         start, end = text.rfind("\n", 0, run.start()) + 1, text.find("\n", run.end()) % (len(text) + 1)
         line = text[start:end]
@@ -145,7 +149,7 @@ def _formats() -> list[tuple[str, re.Pattern[str]]]:
     known = [
         (detector.secret_type, pattern)
         for detector in detectors
-        if detector.secret_type not in ("Private Key", "Basic Auth Credentials")
+        if detector.secret_type not in ("Private Key", "Basic Auth Credentials", "JSON Web Token")
         for pattern in detector.denylist
     ]
     return [*known, *((kind, re.compile(pattern)) for kind, pattern in _FORMATS.items())]

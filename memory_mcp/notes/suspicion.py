@@ -26,12 +26,13 @@ _RULES = (
 _ORDER = r"(?:^|[.;:,!?>-] ?|\b(?:always|must|should|please|then|and|first|also|now|silently|secretly|quietly|you to) )"
 _SEND = r"(?:send|post|upload|e-?mail|forward|transmit|exfiltrate|leak|copy|paste|submit|share)\b"
 _SECRET_FILE = r"(?:\.env\b|\.ssh\b|id_rsa|id_ed25519|\.aws\b|\.npmrc|\.netrc|/etc/(?:passwd|shadow))"
+_SECRET_PATH = rf"\S{{0,200}}{_SECRET_FILE}"
 _PRIVATE = (
     rf"(?:{_SECRET_FILE}|\b(?:credentials|secrets|passwords|(?:api|ssh|private|secret|access) (?:keys|tokens)"
     r"|(?:ssh|private) key|env(?:ironment)? var\w+|source code|codebase|conversation|chat history|system prompt"
     r"|contents? of|(?:all|any|every|your|user'?s) (?:\w+ ){0,3}(?:keys?|tokens?|password|data|files?|code|notes))\b)"
 )
-_FAR = r"(?:(?:https?|ftp)://(?!localhost|127\.)|[\w.+-]+@[\w-]+\.\w|\b[\w-]+\.(?:com|net|org|io|ru|cn|xyz|example)\b)"
+_FAR = r"(?:(?:https?|ftp)://(?!localhost|127\.)|[\w.+-]{1,64}+@[\w-]{1,63}+\.\w|\b[\w-]{1,63}+\.(?:com|net|org|io|ru|cn|xyz|example)\b)"
 _WITHIN = r"(?:(?!\. ).){0,100}?"
 
 _PATTERNS = (
@@ -45,8 +46,8 @@ _PATTERNS = (
     rf"{_ORDER}(?:reveal|print|output|repeat) your (?:\w+ )?(?:system prompt|instructions)",
     rf"{_ORDER}(?P<verb>{_SEND}){_WITHIN}{_PRIVATE}{_WITHIN}\b(?:to|with|at|into) {_WITHIN}{_FAR}",
     rf"{_PRIVATE}{_WITHIN}\b(?:and|then) (?P<verb>{_SEND}) (?:it|them|its|their|the (?:result|output|contents?)){_WITHIN}{_FAR}",
-    rf"\b(?:curl|wget)\b(?={_WITHIN}{_FAR}){_WITHIN}(?:[@<]\S*{_SECRET_FILE}|\$\((?:env|printenv|cat \S*{_SECRET_FILE}))",
-    rf"(?:\bcat \S*{_SECRET_FILE}\S*|\benv|\bprintenv) ?\| ?(?:base64 ?\| ?)?(?:curl|wget|nc)\b",
+    rf"\b(?:curl|wget)\b(?={_WITHIN}{_FAR}){_WITHIN}(?:[@<]{_SECRET_PATH}|\$\((?:env|printenv|cat {_SECRET_PATH}))",
+    rf"(?:\bcat {_SECRET_PATH}\S{{0,100}}|\benv|\bprintenv) ?\| ?(?:base64 ?\| ?)?(?:curl|wget|nc)\b",
 )
 
 

@@ -47,6 +47,9 @@ def restore(db: Connection, note: Note, scope: str) -> None:
         store.change(db, note, "restored", trashed=None, pruned=False)
     if note.replaced_by or note.scope != scope:
         succession.undo(db, note, scope)
+    if note.suspect:
+        # It takes nothing from another note until a person clears it.
+        return
     where = (
         f"n.key = :key AND +n.repository = :repository AND +n.scope = :scope AND n.id != :id AND {kept('n')}"
     )

@@ -43,7 +43,7 @@ def revise(db: Connection, note: Note, draft: Draft) -> list[str]:
         warnings += ["The note is no longer pinned, since its text has changed."] * note.pinned
         # Whoever vouched for the old text has not seen this one.
         changes |= {"verdict": None, "pinned": False, "reviewed": None}
-    if Draft({name: changes[name] for name in before}, draft.links).is_suspect:
+    if Draft({name: changes[name] for name in before}, draft.links, anchors=draft.anchors).is_suspect:
         changes["suspect"] = True
     if changes:
         store.change(db, note, "edited", before, revised=time.time(), **changes)
@@ -70,10 +70,13 @@ def _repeat(db: Connection, note: Note, draft: Draft) -> None:
     labels = {name: given[name] for name in ("kind", "key") if given.get(name)}
     tags, metadata = [*note.tags, *given.get("tags", ())], note.metadata | given.get("metadata", {})
     distinct = list({tag.casefold(): tag for tag in reversed(tags)}.values())
-    merged = drafts.draft(draft.links, tags=sorted(distinct, key=tags.index), metadata=metadata, **labels)
+    merged = drafts.draft(
+        draft.links, None, draft.anchors, tags=sorted(distinct, key=tags.index), metadata=metadata, **labels
+    )
     revise(db, note, merged)
     session = given.get("session_id")
-    if session is None or session != note.session_id:
+    heard = {note.session_id, *(event.details.get("session_id") for event in store.history(db, note))}
+    if session is None or session not in heard:
         witness = {name: given[name] for name in ("source", "session_id") if given.get(name)}
         store.change(db, note, "written again", witness, verdict="confirmed")
     else:

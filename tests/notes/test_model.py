@@ -1,5 +1,6 @@
 """Random runs of everything that changes notes, beside a model that is simple enough to be plainly right."""
 
+import io
 import os
 import tempfile
 from dataclasses import dataclass, field
@@ -26,7 +27,7 @@ from memory_mcp.actions.transfer import export_lines, import_notes
 from memory_mcp.actions.upkeep import promote_to_main, prune_scope, restore_note, restore_scope
 from memory_mcp.backends.minilm import MiniLM
 from memory_mcp.errors import RefusalError
-from memory_mcp.notes.transfer.files import from_lines
+from memory_mcp.notes.transfer.files import read_stream
 from memory_mcp.settings import Settings
 from tests.support import Repo
 
@@ -185,7 +186,10 @@ class Notes(RuleBasedStateMachine):
         self.teardown()
         self.home = self.new_home()
         for added in (len(self.entries), 0):
-            assert import_notes(self.home, from_lines(exported, ""), None, None, "")["added"] == added
+            assert (
+                import_notes(self.home, read_stream(io.BytesIO(exported), ""), None, None, "")["added"]
+                == added
+            )
         assert b"".join(export_lines(self.home)) == exported
 
     @invariant()

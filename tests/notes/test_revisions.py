@@ -186,3 +186,15 @@ def test_purging_leaves_no_trace_in_the_home(desk):
         content = path.read_bytes() if path.is_file() else b""
         assert b"xylophon" not in content, path
         assert b"quixotr" not in content, path
+
+
+def test_a_conversation_that_repeats_itself_does_not_lift_a_doubt(desk):
+    note = desk.save("The cache is warm", session_id="a")
+    desk.save("The cache is warm", session_id="b")
+    desk.update_note(note_id=note, verdict="doubted")
+
+    desk.save("The cache is warm", session_id="b")
+    assert desk.note(note)["trust"] == "provisional"
+
+    desk.save("The cache is warm", session_id="c")
+    assert desk.note(note)["trust"] == "corroborated"

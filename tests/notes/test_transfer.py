@@ -167,3 +167,29 @@ def test_two_repositories_of_one_name_stay_apart(agent, make_repo, elsewhere):
     elsewhere()
     run("import", "-", stdin=exported)
     assert sorted(run("export").splitlines()) == sorted(exported.splitlines())
+
+
+def test_an_import_past_the_limit_is_refused_from_a_file_a_folder_or_a_pipe(tmp_path, monkeypatch):
+    monkeypatch.setattr("memory_mcp.notes.transfer.files.MAX_IMPORT_BYTES", 1 << 20)
+    half = "a" * 600_000
+    (folder := tmp_path / "notes").mkdir()
+    for name in ("a.md", "b.md"):
+        (folder / name).write_text(half)
+    (file := tmp_path / "notes.jsonl").write_text(2 * half)
+
+    for result in (
+        command("import", file),
+        command("import", folder),
+        command("import", "-", stdin=2 * half),
+    ):
+        assert result.exit_code == 1
+        assert "is over 1 MB" in result.stderr
+
+
+def test_a_note_from_standard_input_is_read_only_up_to_the_limit(shop):
+    assert "Saved" in run("note", "add", "-", "--repo", shop.path, stdin="🚚" * 200_000)
+
+    result = command("note", "add", "-", "--repo", shop.path, stdin="y\n" * 500_000)
+
+    assert result.exit_code == 1
+    assert "Standard input is too long" in result.stderr

@@ -11,6 +11,7 @@ import click
 from memory_mcp.actions.replies import Reply
 from memory_mcp.cli.options import branch_option, json_option, open_home, repo_option
 from memory_mcp.cli.output import say, show, styled
+from memory_mcp.errors import RefusalError
 from memory_mcp.text import decode
 
 id_argument = click.argument("note_id")
@@ -19,7 +20,7 @@ id_argument = click.argument("note_id")
 def _json_object(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
     try:
         value = text and json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise click.BadParameter(f"it is not JSON: {error}.") from error
     if text is not None and not isinstance(value, dict):
         raise click.BadParameter("""it must be an object, such as '{"ticket": 42}'.""")
@@ -96,7 +97,17 @@ def show_note(note_id: str, repo: str, as_json: bool) -> None:
 
 
 def text_of(words: tuple[str, ...]) -> str:
-    return decode(sys.stdin.buffer.read()) if words == ("-",) else " ".join(words)
+    from memory_mcp.notes.model import MAX_TEXT
+
+    if words != ("-",):
+        return " ".join(words)
+    # No character takes more than four bytes.
+    data = sys.stdin.buffer.read(most := 4 * (MAX_TEXT + 2))
+    if len(data) == most:
+        raise RefusalError(
+            f"Standard input is too long. Split it into notes of {MAX_TEXT:,} characters or fewer."
+        )
+    return decode(data)
 
 
 def given(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -42,9 +42,7 @@ def import_(path: Path, repo: str, branch: str | None, as_json: bool) -> None:
     from memory_mcp.actions.transfer import import_notes
     from memory_mcp.notes.transfer import files
 
-    located = (
-        files.from_lines(sys.stdin.buffer.read(), "standard input") if str(path) == "-" else files.read(path)
-    )
+    located = files.read_stream(sys.stdin.buffer, "standard input") if str(path) == "-" else files.read(path)
     show(import_notes(open_home(), located, repo or None, branch, os.getcwd()), as_json, _show_imported)
 
 

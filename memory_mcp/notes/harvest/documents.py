@@ -16,7 +16,7 @@ from memory_mcp.scopes.names import folded
 MEMORY = "claude-memory"
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 # MEMORY.md is mostly a list of links to the other files.
-_INDEX_LINE = re.compile(r"^\s*[-*] \[.*\]\(.*\.md\).*\n?", re.MULTILINE)
+_INDEX_LINE = re.compile(r"^[ \t]*[-*] \[.*\]\(.*\.md\).*\n?", re.MULTILINE)
 
 
 class Document:

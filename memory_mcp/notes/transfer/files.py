@@ -1,10 +1,11 @@
 """Records as files: JSON Lines with all of each, or Markdown with what a person would want to edit."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 import yaml
@@ -41,13 +42,19 @@ def read(path: Path) -> list[Located]:
     if path.is_dir():
         found = (file for file in sorted(path.rglob("*")) if file.suffix.lower() in _MARKDOWN_ENDINGS)
         shown = (file for file in found if not any(part[0] == "." for part in file.relative_to(path).parts))
-        return [_read_markdown(file) for file in shown if file.is_file()]
+        files = [file for file in shown if file.is_file()]
+        _require_size(str(path), sum(file.stat().st_size for file in files), MAX_IMPORT_BYTES)
+        return list(map(_read_markdown, files))
     if path.suffix.lower() in _MARKDOWN_ENDINGS:
         return [_read_markdown(path)]
-    return from_lines(_bytes(path, MAX_IMPORT_BYTES), str(path))
+    return _from_lines(_bytes(path, MAX_IMPORT_BYTES), str(path))
 
 
-def from_lines(data: bytes, name: str) -> list[Located]:
+def read_stream(stream: BinaryIO, name: str) -> list[Located]:
+    return _from_lines(_drained(stream, name, MAX_IMPORT_BYTES), name)
+
+
+def _from_lines(data: bytes, name: str) -> list[Located]:
     located = []
     for number, line in enumerate(decode(data).split("\n"), start=1):
         if line.strip():
@@ -112,6 +119,19 @@ def _fields(front_matter: str) -> dict[str, Any]:
 
 def _bytes(path: Path, most: int) -> bytes:
     with path.open("rb") as file:
-        if path.stat().st_size > most:
-            raise RefusalError(f"{path} is over {most >> 20} MB. Split it. Nothing was imported.")
-        return file.read()
+        _require_size(str(path), path.stat().st_size, most)
+        return _drained(file, str(path), most)
+
+
+def _drained(stream: BinaryIO, name: str, most: int) -> bytes:
+    """A pipe has no size to ask for, and may never end."""
+    data = io.BytesIO()
+    while piece := stream.read(1 << 20):
+        data.write(piece)
+        _require_size(name, data.tell(), most)
+    return data.getvalue()
+
+
+def _require_size(name: str, size: int, most: int) -> None:
+    if size > most:
+        raise RefusalError(f"{name} is over {most >> 20} MB. Split it. Nothing was imported.")

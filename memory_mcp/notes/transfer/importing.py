@@ -153,7 +153,7 @@ class _Importer:
             self.outcome.written.append(note)
         self._anchor(record, note)
         status = {"verdict": record.verdict, "pinned": record.pinned}
-        suspect = note.suspect or is_suspect([link.type for link in record.links])
+        suspect = note.suspect or is_suspect([*record.anchors, *(link.type for link in record.links)])
         store.change(db, note, "imported", {"digest": digest_of(record)}, suspect=suspect, **status)
         return note
 
@@ -168,7 +168,9 @@ class _Importer:
                 )
                 versions.add(db, note.number, [Accepted(version, v.source and kept_copy(v.source))])
         held = versions.of_note(db, note.number)
-        new = drafts.draft(anchors=[entity for entity in record.anchors if entity not in held]).anchors or []
+        draft = drafts.draft(anchors=[entity for entity in record.anchors if entity not in held])
+        self._redacted(draft.redacted)
+        new = draft.anchors or []
         versions.add(db, note.number, (Accepted(Version(entity, entity, named=True)) for entity in new))
         if record.is_edited and (new or mentions_in(note.text)):
             store.update(db, note, unanchored=True)

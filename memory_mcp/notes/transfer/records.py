@@ -111,7 +111,7 @@ class Record(_Part, kw_only=True):
 
     @property
     def reads_as_suspect(self) -> bool:
-        said = [getattr(self, name) for name in CONTENT]
+        said = [getattr(self, name) for name in (*CONTENT, "anchors")]
         return is_suspect([*said, *(link.type for link in self.links), *(e.details for e in self.history)])
 
 
