@@ -233,3 +233,33 @@ def test_history_runs_nothing_that_the_repository_configures(repositories, shop,
     assert changed_paths(repositories.resolve(shop.path)) == []
     assert not mark.exists()
     assert (shop.root / ".git" / "index").stat().st_mtime == 1
+
+
+@pytest.mark.parametrize("how", ["merge", "squash"])
+def test_branch_that_was_renamed_merged_and_deleted_between_two_calls_counts_as_merged(shop, states, how):
+    shop.git("checkout", "-b", "fix")
+    states("fix")
+    shop.git("branch", "-m", "better")
+    shop.git("checkout", "main")
+    shop.git("checkout", "better")
+    shop.commit({"new.txt": "new\n"})
+    shop.git("branch", "-m", "best")
+    shop.git("checkout", "main")
+    merge(shop, how, "best")
+    shop.git("branch", "-D", "best")
+
+    assert states("fix")["fix"].merged
+
+
+def test_name_taken_by_a_rename_is_noticed_and_a_fresh_name_is_not(shop, states):
+    work_on(shop, "fix")
+    for name in ("again", "other"):
+        shop.git("branch", name)
+    states("fix", "again", "other")
+    shop.git("branch", "-M", "again", "fix")
+    shop.git("branch", "-m", "other", "fresh")
+
+    found = states("fix", "fresh")
+
+    assert found["fix"].reused_at
+    assert found["fresh"].reused_at is None

@@ -55,11 +55,10 @@ def _prune(home: Home, repository: Repository, confirm: bool) -> list[Reply]:
     states = branch_states(home.repositories, repository, names)
     scopes = []
     with home.database.write() if confirm else home.database.read() as db:
-        unreviewed = staleness.unreviewed(db, repository.id)
         # Judged again, since a note may have been written while git was being asked.
         for activity in _stale(home, db, repository):
             if (branch := activity.scope) in states:
-                reason = _reason_to_keep(states[branch], unreviewed.get(branch, 0))
+                reason = _reason_to_keep(db, repository, branch, states[branch])
                 scopes.append(
                     present(repo=repository.name, branch=branch, notes=activity.notes, reason=reason)
                 )
@@ -73,9 +72,12 @@ def _stale(home: Home, db: Connection, repository: Repository) -> list[staleness
     return [activity for activity in staleness.activity(db, repository.id) if activity.is_stale(days)]
 
 
-def _reason_to_keep(state: BranchState, unreviewed: int) -> str | None:
+def _reason_to_keep(db: Connection, repository: Repository, branch: str, state: BranchState) -> str | None:
     if state.checkouts:
         return f"checked out in {state.checkouts[0]}"
-    if state.merged and unreviewed:
-        return f"merged, and nobody has reviewed {unreviewed:,} of its notes"
+    if state.merged and (count := staleness.unreviewed_in(db, repository.id, branch)):
+        return f"merged, and nobody has reviewed {count:,} of its notes"
+    # Git no longer says whether the earlier branch was merged.
+    if state.reused_at and (count := staleness.unreviewed_in(db, repository.id, branch, state.reused_at)):
+        return f"nobody has reviewed {count:,} of the notes from an earlier branch of this name"
     return None

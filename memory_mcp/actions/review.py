@@ -148,7 +148,7 @@ def ended_scopes(home: Home, scope: Scope) -> list[Ended]:
             if name == WAITING or state.merged or state.deleted:
                 ended.append(Ended(name, state, None, count))
             elif state.reused_at and (
-                count := staleness.unreviewed(db, repository.id, state.reused_at).get(name, 0)
+                count := staleness.unreviewed_in(db, repository.id, name, state.reused_at)
             ):
                 ended.append(Ended(name, state, state.reused_at, count))
     return ended

@@ -56,13 +56,20 @@ def on_offer(db: Connection, repository: str, scope: str, limit: int, before: fl
     return store.select(db, where, repository=repository, scope=scope, before=before, limit=limit)
 
 
-def unreviewed(db: Connection, repository: str, before: float = math.inf) -> dict[str, int]:
+def unreviewed(db: Connection, repository: str) -> dict[str, int]:
     """Count each scope's notes that might last, and that nobody has promoted or marked as reviewed."""
     rows = db.execute(
         f"""
         SELECT scope, count(*) FROM notes AS n INDEXED BY notes_by_age
-        WHERE repository = ? AND scope != ? AND created < ? AND {UNREVIEWED} GROUP BY scope
+        WHERE repository = ? AND scope != ? AND {UNREVIEWED} GROUP BY scope
         """,
-        (repository, MAIN, before),
+        (repository, MAIN),
     )
     return dict(rows.fetchall())
+
+
+def unreviewed_in(db: Connection, repository: str, scope: str, before: float = math.inf) -> int:
+    query = (
+        f"SELECT count(*) FROM notes AS n WHERE repository = ? AND scope = ? AND created < ? AND {UNREVIEWED}"
+    )
+    return int(db.execute(query, (repository, scope, before)).fetchone()[0])

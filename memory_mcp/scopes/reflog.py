@@ -70,13 +70,21 @@ def shows_work(entries: Iterable[Entry], branch: str, worked: bool | None = None
 
 
 def by_branch(head_log: list[Entry]) -> dict[str, list[Entry]]:
-    """Sort the entries of a HEAD by the branch that it was on. They outlive that branch's own reflog."""
+    """Sort the entries of a HEAD by the branch that it was on, under each name that the branch has had.
+
+    They outlive that branch's own reflog.
+    """
+    earlier: dict[str, set[str]] = {}
     logs: dict[str, list[Entry]] = {}
     stay: list[Entry] = []
     for entry in head_log:
         if entry.switch:
-            logs.setdefault(entry.switch[0], []).extend(stay)
+            for name in {entry.switch[0], *earlier.get(entry.switch[0], ())}:
+                logs.setdefault(name, []).extend(stay)
             stay = []
-        elif not entry.rename:
+        elif entry.rename:
+            old, new = entry.rename
+            earlier.setdefault(new, set()).update({old}, earlier.pop(old, ()))
+        else:
             stay.append(entry)
     return logs

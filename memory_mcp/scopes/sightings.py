@@ -126,6 +126,14 @@ def _follow_renames(
             "UPDATE OR REPLACE sightings SET branch = ? WHERE location = ? AND branch = ?",
             (new, location.path, old),
         )
+    for new in renames.values():
+        # The name was that of a branch which has gone, and whose notes are now among this one's.
+        if new not in renames and before.get(new, Sighting()).logged_at is not None:
+            began = reflog.read(location.path, HEADS + new)[0].time
+            db.execute(
+                "UPDATE sightings SET reused_at = ? WHERE location = ? AND branch = ?",
+                (began, location.path, new),
+            )
     if successor and HEADS + default not in branches:
         # While the remote has the old name, this is more likely work that was begun on main by mistake.
         on_remote = f"refs/remotes/origin/{default}" in branches

@@ -77,3 +77,20 @@ def test_a_repository_whose_disk_is_away_is_passed_over(desk, shop, wait_days):
 )
 def test_an_unclear_request_is_refused(arguments):
     assert command("prune", "--yes", *arguments).exit_code == 2
+
+
+def test_unreviewed_notes_of_an_earlier_branch_of_the_same_name_are_passed_over(desk, shop, wait_days):
+    shop.commit({"pay.py": "pass\n"})
+    wait_days(-20)
+    note = desk.save("Money is in cents.", kind="decision")
+    wait_days(20)
+    shop.git("checkout", "main")
+    shop.git("merge", "feature/x")
+    shop.git("branch", "-d", "feature/x")
+    shop.commit()
+    shop.git("branch", "feature/x")
+
+    (kept,) = prune("--yes")["passed_over"]
+
+    assert "an earlier branch of this name" in kept["reason"]
+    assert desk.ids(branch="feature/x") == [note]
