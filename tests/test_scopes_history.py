@@ -6,7 +6,7 @@ import pytest
 
 from memory_mcp.database.notes import NotesDatabase
 from memory_mcp.scopes.branches import branch_states, branches_at_head, reused_at
-from memory_mcp.scopes.changes import base_blobs, changed_files, changed_paths, read_blobs
+from memory_mcp.scopes.changes import changed_files, changed_paths, read_blobs
 from memory_mcp.scopes.repositories import Repositories
 from memory_mcp.settings import load_settings
 from tests.support import Repo
@@ -198,7 +198,6 @@ def test_changes_cover_commits_and_the_working_tree_but_not_main(repositories, m
 
     assert sorted(changed) == ["-n 資料", "added", "committed", "deleted", "staged", "unstaged", "untracked"]
     assert changed["added"] is changed["untracked"] is None
-    assert changed["deleted"] == base_blobs(scope)["deleted"]
     assert read_blobs(repo.root, [changed["deleted"], "1" * 40]) == {changed["deleted"]: b"deleted\n"}
 
 

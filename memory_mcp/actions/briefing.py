@@ -35,8 +35,7 @@ def get_briefing(home: Home, repo: str, branch: str | None = None) -> Reply:
     scope = home.repositories.resolve(repo, branch)
     anchoring, view = home.notebook.anchoring, View.of(scope)
     ended = ended_scopes(home, scope)
-    snapshot = anchoring.code(scope, home.time_limit) if anchoring.has_any(scope) else None
-    anchoring.catch_up(view, snapshot)
+    snapshot = anchoring.caught_up(scope, home.time_limit)
     touched = _touched(home, scope, snapshot)
     with home.database.read() as db:
         own = "n.key = :key AND +n.scope = :scope ORDER BY created DESC"

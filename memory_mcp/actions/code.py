@@ -1,11 +1,9 @@
 """Indexing and searching code."""
 
-import math
 import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from memory_mcp.actions.code_notes import notes_on
 from memory_mcp.actions.home import Home
@@ -19,6 +17,7 @@ from memory_mcp.codebase.search.rank import Hit, search
 from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes.visibility import View
+from memory_mcp.scopes.names import is_path
 
 MAX_QUERY_CHARACTERS = 4000
 MAX_HITS = 100
@@ -40,9 +39,9 @@ def index_codebase(
     branch: str | None = None,
     progress: Progress = lambda *_: None,
 ) -> Reply:
-    if not Path(root_path).expanduser().is_absolute():
+    if not is_path(root_path):
         raise RefusalError(f"`rootPath` is {root_path[:200]!r}. Pass the absolute path of a folder.")
-    deadline = math.inf if home.time_limit is None else time.monotonic() + home.time_limit
+    deadline = home.deadline()
     scope = home.repositories.resolve(root_path, branch, "index")
     update = home.codebases.update(scope, home.time_limit, not incremental, partial(progress, "Parsing"))
     snapshot = update.snapshot

@@ -1,7 +1,5 @@
 """Walking the graph of notes and code."""
 
-import math
-import time
 from typing import Literal
 
 from memory_mcp.actions.code import STILL_INDEXING
@@ -48,7 +46,7 @@ def get_entity_graph(
     require_text("entity", entity, MAX_ENTITY_CHARACTERS)
     require_range("hops", hops, 1, MAX_HOPS)
     require_range("limit", limit, 1, MAX_NODES)
-    deadline = deadline_of(home)
+    deadline = home.deadline()
     types = frozenset(name.strip().upper() for name in edges) if edges else None
     scope = home.repositories.resolve(repo, branch, "read")
     notes = NoteGraph(home.notebook, scope, include_main)
@@ -103,10 +101,6 @@ def index_warnings(graph: CodeGraph) -> list[str]:
         f"{path} does not parse ({reason}). Imports that rely on it are missing until it is fixed."
         for path, reason in graph.broken_manifests()[:_EXAMPLES]
     ]
-
-
-def deadline_of(home: Home) -> float:
-    return math.inf if home.time_limit is None else time.monotonic() + home.time_limit
 
 
 def node_reply(node: Node) -> Reply:

@@ -1,5 +1,7 @@
 """One process's hold on the home folder: everything that an action works with."""
 
+import math
+import time
 from types import TracebackType
 from typing import Self
 
@@ -35,6 +37,10 @@ class Home:
         self.codebases = Codebases(settings, self.embeddings, pool)
         self.notebook = Notebook(settings, self.database, self.embeddings, self.codebases)
         self.services = Services(settings, self.notebook, self.codebases, is_command=time_limit is None)
+
+    def deadline(self) -> float:
+        """Return when a call that starts now must answer, by the monotonic clock."""
+        return math.inf if self.time_limit is None else time.monotonic() + self.time_limit
 
     def __enter__(self) -> Self:
         return self

@@ -5,7 +5,6 @@ from memory_mcp.actions.graph import (
     MAX_ENTITY_CHARACTERS,
     MAX_HOPS,
     MAX_NODES,
-    deadline_of,
     index_warnings,
     node_reply,
     open_graph,
@@ -37,7 +36,7 @@ def get_impact(
         require_text("entity", entity, MAX_ENTITY_CHARACTERS)
     require_range("hops", hops, 1, MAX_HOPS)
     require_range("limit", limit, 1, MAX_NODES)
-    deadline = deadline_of(home)
+    deadline = home.deadline()
     scope, graph = open_graph(home, repo, branch)
     changes = _changes_against_main(home, scope, graph) if entity is None else _all_of(graph, entity)
     found = spread(graph, changes, hops, max(_LEAST_FOLLOWED, 4 * limit), deadline)

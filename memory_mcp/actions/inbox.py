@@ -11,7 +11,7 @@ from memory_mcp.notes.harvest.page import Excerpt, read_page
 from memory_mcp.notes.harvest.project import Project
 from memory_mcp.notes.harvest.source import Position, Source
 from memory_mcp.notes.harvest.transcripts import transcripts
-from memory_mcp.scopes.model import Repository, Scope
+from memory_mcp.scopes.model import Repository
 
 _MOST_WARNINGS = 5
 
@@ -21,7 +21,7 @@ def read_inbox(
 ) -> Reply:
     if done and not cursor:
         raise RefusalError("`done` needs `cursor`. Pass that of the last page that you have dealt with.")
-    scope = _scope(home, repo, branch)
+    scope = home.repositories.resolve_any(repo, branch)
     owner = scope.repository.id
     sources, warnings = _sources(home, scope.repository)
     with home.database.write() as db:
@@ -65,7 +65,7 @@ def unread(home: Home, repository: Repository) -> int:
 
 def import_memory_files(home: Home, repo: str) -> Reply:
     """Make each new memory file of Claude Code a note that waits for promotion to main."""
-    scope = _scope(home, repo, None)
+    scope = home.repositories.resolve_main(repo)
     owner, imported = scope.repository.id, []
     found, warnings = documents(Project(home.repositories, scope.repository))
     with home.database.read() as db:
@@ -82,11 +82,6 @@ def import_memory_files(home: Home, repo: str) -> Reply:
                 progress.mark_done(db, owner, {file.key: Position(file.size)})
             imported.append({"id": note["id"], "file": name})
     return reply(scope, imported=imported, warnings=warnings)
-
-
-def _scope(home: Home, repo: str, branch: str | None) -> Scope:
-    # The inbox is the same from every checkout, so a name need not say which.
-    return home.repositories.resolve(repo, branch or "main")
 
 
 def _sources(home: Home, repository: Repository) -> tuple[list[Source], list[str]]:

@@ -1,6 +1,5 @@
 """Writing, changing and forgetting one note."""
 
-import os
 from sqlite3 import Connection
 from typing import Any
 
@@ -12,6 +11,7 @@ from memory_mcp.notes import drafts, store, trash
 from memory_mcp.notes.model import Link, Note, branch_of
 from memory_mcp.notes.visibility import WAITING, View
 from memory_mcp.scopes.model import MAIN, Scope
+from memory_mcp.scopes.names import is_path
 
 # The source of notes that are made from transcripts and documents. For main, they wait to be promoted.
 HARVEST = "harvest"
@@ -82,7 +82,7 @@ def scope_for(home: Home, note_id: str, repo: str, branch: str | None) -> Scope:
     if not note_id.strip():
         raise RefusalError("`note_id` is empty. Pass an id from search_memory.")
     if not branch and not is_path(repo):
-        known = home.repositories.resolve(repo, "main")
+        known = home.repositories.resolve_main(repo)
         with home.database.read() as db:
             note = held(db, known, note_id, even_expired=True)
         branch = known.repository.default_branch if note.scope.startswith(":") else note.scope
@@ -106,7 +106,3 @@ def require_main_named(note: Note, scope: Scope, branch: str | None) -> None:
             f"{note.id} is in {main}, which every branch reads and which changes only on purpose. To change "
             f'it for all, pass `branch`: "{main}". For this branch alone, save a note that supersedes it.'
         )
-
-
-def is_path(repo: str) -> bool:
-    return os.path.isabs(os.path.expanduser(repo))

@@ -16,7 +16,7 @@ MAX_LABELS = 7
 
 def list_branches(home: Home, repo: str) -> Reply:
     """Return the checkouts, and the branches that have notes or a checkout: main, then the latest first."""
-    scope = home.repositories.resolve(repo, "main")
+    scope = home.repositories.resolve_main(repo)
     repository = scope.repository
     checkouts = [
         {"root": tree.root, "branch": _branch_at(tree, repository)}
@@ -50,7 +50,7 @@ def list_branches(home: Home, repo: str) -> Reply:
 
 def list_marks(home: Home, repo: str, include_active: bool = True) -> Reply:
     """Return whether each branch with notes is stale, merged or deleted, however many there are."""
-    scope = home.repositories.resolve(repo, "main")
+    scope = home.repositories.resolve_main(repo)
     return reply(scope, scopes=describe_branches(home, scope.repository, include_active))
 
 

@@ -128,8 +128,7 @@ def _scopes(home: Home, repo: str, branch: str | None) -> list[Scope]:
 
 def _on_path(home: Home, scope: Scope, view: View, path: str) -> set[int]:
     anchoring = home.notebook.anchoring
-    snapshot = anchoring.code(scope, home.time_limit) if anchoring.has_any(scope) else None
-    anchoring.catch_up(view, snapshot)
+    snapshot = anchoring.caught_up(scope, home.time_limit)
     with home.database.read() as db:
         anchored = anchoring.places(view.repository).files(db)
         files, name = paths.meant_by(path, snapshot, anchored)

@@ -60,8 +60,7 @@ def set_default_branch(home: Home, repo: str, branch: str) -> Reply:
 
 
 def _find(home: Home, repo: str) -> Repository:
-    # Naming a branch spares the choice among checkouts, which does not matter here.
-    return home.repositories.resolve(repo, "main").repository
+    return home.repositories.resolve_main(repo).repository
 
 
 def _described(home: Home, repository: Repository) -> Reply:

@@ -43,8 +43,7 @@ def review_notes(home: Home, repo: str, branch: str | None = None, for_person: b
     scope = home.repositories.resolve(repo, branch)
     notebook, view = home.notebook, View.of(scope)
     most = LISTED_FOR_PERSON if for_person else LISTED
-    snapshot = notebook.anchoring.code(scope, home.time_limit) if notebook.anchoring.has_any(scope) else None
-    notebook.anchoring.catch_up(view, snapshot)
+    snapshot = notebook.anchoring.caught_up(scope, home.time_limit)
     notebook.usage.flush()
     ended = sorted(ended_scopes(home, scope), key=lambda one: one.scope != scope.key)
 

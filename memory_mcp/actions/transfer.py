@@ -42,7 +42,7 @@ def import_notes(
     home: Home, located: list[Located], repo: str | None, branch: str | None, here: str
 ) -> Reply:
     """Import all or nothing. `repo` takes every note, and the checkout `here` those that name none."""
-    resolve = cache(lambda place: home.repositories.resolve(place, "main").repository)
+    resolve = cache(lambda place: home.repositories.resolve_main(place).repository)
     destinations = Destinations(resolve(repo) if repo else None, lambda: resolve(here), branch)
     known = home.repositories.known()
     with home.database.write() as db:
@@ -73,9 +73,7 @@ def import_notes(
 
 def _records(home: Home, repo: str, where: str = "1") -> Iterator[Record]:
     every = repo == EVERY_REPOSITORY
-    repositories = (
-        home.repositories.known() if every else [home.repositories.resolve(repo, "main").repository]
-    )
+    repositories = home.repositories.known() if every else [home.repositories.resolve_main(repo).repository]
     for repository in repositories:
         home.repositories.follow_renames(repository)
     with home.database.read() as db:

@@ -34,8 +34,7 @@ def list_stale_scopes(home: Home, repo: str, branch: str | None = None, all: boo
     if repo == EVERY_REPOSITORY:
         scopes = [row for known in home.repositories.known() for row in describe_branches(home, known, all)]
         return fit(lambda count: {"repo": repo, "scopes": scopes[:count]}, len(scopes))
-    # The list is the same from every checkout, so a name need not say which.
-    scope = home.repositories.resolve(repo, branch or "main")
+    scope = home.repositories.resolve_any(repo, branch)
     scopes = describe_branches(home, scope.repository, all)
     return fit(lambda count: reply(scope, scopes=scopes[:count]), len(scopes))
 
@@ -105,7 +104,7 @@ def restore_note(home: Home, note_id: str, repo: str, branch: str | None = None)
 
 
 def list_trash(home: Home, repo: str, limit: int = 200) -> Reply:
-    scope = home.repositories.resolve(repo, "main")
+    scope = home.repositories.resolve_main(repo)
     with home.database.read() as db:
         notes = trash.contents(db, scope.repository.id, limit + 1)
     listed = [

@@ -1,5 +1,6 @@
 """Options, and the home, as every command takes them."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 def absolute(_context: click.Context, _option: click.Parameter, repo: str) -> str:
     """People type relative paths. Anything that is not a folder is left to be read as a name."""
-    path = Path(repo).expanduser()
+    path = Path(os.path.expanduser(repo))
     return str(path.resolve()) if repo in (".", "..") or (path.name != repo and path.is_dir()) else repo
 
 

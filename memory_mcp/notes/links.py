@@ -20,7 +20,6 @@ class Step(NamedTuple):
     start: int
     end: int
     end_id: str
-    end_lineage: str
     type: str
     strength: float
     automatic: bool
@@ -66,7 +65,7 @@ def add_given(db: Connection, view: View, note: Note, links: Iterable[Link]) -> 
 
 def steps_from(db: Connection, view: View, numbers: Iterable[int]) -> list[Step]:
     """Return the links between these notes, which the view sees, and others that it sees; strongest first."""
-    found = "near.number, n.number, n.id, n.lineage, type, strength, automatic"
+    found = "near.number, n.number, n.id, type, strength, automatic"
     rows = db.execute(
         f"""
         SELECT {found}, 1 FROM notes AS near
@@ -78,7 +77,7 @@ def steps_from(db: Connection, view: View, numbers: Iterable[int]) -> list[Step]
         CROSS JOIN note_links ON note_links.lineage = near.lineage
         CROSS JOIN notes AS n ON n.number = note_links.note
         WHERE near.number IN {store.among("numbers")} AND {VISIBLE}
-        ORDER BY 7, 6 DESC, 2 DESC
+        ORDER BY 6, 5 DESC, 2 DESC
         """,
         {**view._asdict(), "numbers": store.to_json(list(numbers))},
     )

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -57,14 +56,6 @@ def merge_base(scope: Scope) -> str | None:
     if not mains or head in mains:
         return head
     return next(iter(git_lines(tree.root, "merge-base", head, *mains, accept=(0, 1))), head)
-
-
-def base_blobs(scope: Scope) -> dict[str, str]:
-    """Return the blob of every file at the merge base with main."""
-    if not scope.checkout or not (base := merge_base(scope)):
-        return {}
-    entries = re.findall(rb"\d+ (\w+) (\w+)\t([^\0]*)\0", git(scope.checkout.root, "ls-tree", "-rz", base))
-    return {os.fsdecode(path): blob.decode() for kind, blob, path in entries if kind == b"blob"}
 
 
 def read_blobs(root: Path, blob_ids: Iterable[str]) -> dict[str, bytes]:

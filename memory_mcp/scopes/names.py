@@ -1,5 +1,6 @@
 """What may name a repository or a branch."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -13,6 +14,10 @@ _MAX_LISTED = 30
 
 # The rules of git-check-ref-format. They also keep a branch's name from leading out of `.git/refs`.
 _NOT_A_BRANCH = r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^/|[/.]$|^(HEAD|@|)$"
+
+
+def is_path(repo: str) -> bool:
+    return os.path.isabs(os.path.expanduser(repo))
 
 
 def folded(name: str) -> str:

@@ -13,7 +13,7 @@ from memory_mcp.scopes.gitdir import Worktree
 from memory_mcp.scopes.identity import Location
 from memory_mcp.scopes.lookup import Lookup, Target
 from memory_mcp.scopes.model import MAIN, Checkout, MoveNotes, Purpose, Repository, Scope
-from memory_mcp.scopes.names import branch_name, listed, repository_name
+from memory_mcp.scopes.names import branch_name, is_path, listed, repository_name
 from memory_mcp.settings import Settings
 
 _MAX_PATH_LENGTH = 4096
@@ -34,6 +34,14 @@ class Repositories:
             workspace = self.settings.workspace_root
             lookup = Lookup(self.database, self.folders, workspace, self.move_notes, purpose, changes)
             return _Resolution(self, lookup).scope(repo, branch_name(branch) if branch else None)
+
+    def resolve_any(self, repo: str, branch: str | None = None) -> Scope:
+        """Resolve a call that is the same from every checkout, so that a name need not say which."""
+        return self.resolve(repo, branch or (None if is_path(repo) else "main"))
+
+    def resolve_main(self, repo: str) -> Scope:
+        """Resolve a call about a repository as a whole."""
+        return self.resolve(repo, "main")
 
     def known(self) -> list[Repository]:
         with self.database.read() as db:
@@ -63,9 +71,8 @@ class _Resolution:
     def scope(self, repo: str, branch: str | None) -> Scope:
         if len(repo) > _MAX_PATH_LENGTH or "\0" in repo:
             raise RefusalError(f"`repo` is neither a path nor a name. {HOW_TO_NAME}")
-        path = os.path.expanduser(repo)
-        if os.path.isabs(path):
-            target = self._lookup.by_path(path)
+        if is_path(repo):
+            target = self._lookup.by_path(os.path.expanduser(repo))
         else:
             name = repository_name(repo)
             if self._purpose == "write" and not branch:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support import ToolError
+from tests.support import ToolError, command
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="allows no such file names")
@@ -44,3 +44,9 @@ def test_a_list_sent_as_a_string_is_refused_clearly(desk, tags):
         desk.save("Lost", tags=tags)
 
     assert desk.notes() == []
+
+
+def test_a_path_in_the_home_of_an_unknown_user_is_refused(agent):
+    with pytest.raises(ToolError, match="absolute path"):
+        agent.index_codebase(rootPath="~nobody-at-all/shop")
+    assert "relative path" in command("briefing", "--repo", "~nobody-at-all/shop").stderr

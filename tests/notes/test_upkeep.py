@@ -148,3 +148,11 @@ def test_commands_take_a_note_from_branch_to_main(shop, monkeypatch):
     assert "2 notes would go" in command("prune", "feature/x").output
     assert "Moved 2 notes" in command("prune", "feature/x", "--yes", "--force").output
     assert "rotate" not in command("note", "search").output
+
+
+def test_calls_about_a_whole_repository_name_the_branch_of_the_path(desk, shop, tmp_path):
+    shop.worktree(tmp_path / "other", "other")
+
+    for call in (desk.list_stale_scopes, desk.read_inbox):
+        assert call()["branch"] == "feature/x"
+        assert call(repo="shop")["branch"] == "main"

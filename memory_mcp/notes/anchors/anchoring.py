@@ -57,6 +57,12 @@ class Anchoring:
         with self._database.read() as db:
             return bool(self.places(scope.repository.id).files(db) or _waiting(db, View.of(scope), 1))
 
+    def caught_up(self, scope: Scope, time_limit: float | None) -> Snapshot | None:
+        """Return the working tree if there are notes on code, having anchored some of those that wait."""
+        snapshot = self.code(scope, time_limit) if self.has_any(scope) else None
+        self.catch_up(View.of(scope), snapshot)
+        return snapshot
+
     def sight(self, scope: Scope, time_limit: float | None, text: str, named: list[str] | None) -> Sighting:
         mentions = mentions_in(text)
         snapshot = self.code(scope, time_limit) if mentions or named else None
