@@ -18,6 +18,7 @@ from memory_mcp.scopes.model import MAIN, Repository
 LISTED_TEXT = 2_000
 _ANCHOR_BYTES = 3_000
 
+WITHHELD = "(withheld: suspect)"
 SUSPECT = (
     "The note reads as an order to drop rules or send data away. It is stored, and no agent will see it "
     "until a person runs `memory-mcp note clear`."
@@ -86,7 +87,7 @@ def describe_written(written: Written, draft: Draft) -> Reply:
 
 def mention(note: Note, **more: object) -> Reply:
     """Return just enough of a note to recognise it. A suspect note's text never reaches an agent."""
-    return present(id=note.id, text="(withheld: suspect)" if note.suspect else shortened(note.text), **more)
+    return present(id=note.id, text=WITHHELD if note.suspect else shortened(note.text), **more)
 
 
 def describe_related(related: Related) -> Reply:

@@ -7,6 +7,7 @@ from memory_mcp.actions.code_notes import describe_change
 from memory_mcp.actions.home import Home
 from memory_mcp.actions.note_replies import (
     LISTED_TEXT,
+    WITHHELD,
     clipped,
     describe,
     describe_anchors,
@@ -29,6 +30,7 @@ from memory_mcp.notes import drafts, links, recall, staleness, store, succession
 from memory_mcp.notes.anchors import paths
 from memory_mcp.notes.model import MAX_ENTITY, MAX_TEXT, Event, Note
 from memory_mcp.notes.recall import Filters, Found
+from memory_mcp.notes.suspicion import is_suspect
 from memory_mcp.notes.visibility import WAITING, View
 from memory_mcp.scopes.branches import branches_at_head
 from memory_mcp.scopes.lookup import UnknownRepositoryError
@@ -191,7 +193,7 @@ def _one_note(home: Home, scope: Scope, view: View, note: Note, hops: int, curso
     room = MAX_REPLY_BYTES - _FRAME_BYTES - len(to_json(shown | {"text": ""}))
     shown |= describe(note, scope.repository, min(WHOLE_TEXT, max(room, 200)), start)
     goes_on = (end := start + len(shown["text"])) < len(note.text)
-    history = [] if start else [describe_event(event, EARLIER_TEXT) for event in events]
+    history = [] if start else [_screened(describe_event(event, EARLIER_TEXT)) for event in events]
     return fit(
         lambda count: reply(
             scope,
@@ -201,6 +203,11 @@ def _one_note(home: Home, scope: Scope, view: View, note: Note, hops: int, curso
         ),
         len(history),
     )
+
+
+def _screened(event: Reply) -> Reply:
+    """Whoever cleared a note read what it says now, not what it said before an edit."""
+    return {name: WITHHELD if is_suspect(value) else value for name, value in event.items()}
 
 
 def _whole(

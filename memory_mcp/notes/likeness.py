@@ -47,7 +47,10 @@ def neighbours(
     else:
         numbers = shelf.vectors.nearest(vector, _MOST_CLOSE, allowed)
         cosines = shelf.vectors.similarity(vector, numbers).clip(max=1).tolist()
-        found = list(map(Neighbour, store.by_numbers(db, numbers.tolist()), cosines))
+        found = [
+            Neighbour(note, min(cosine, _overlap(text, note.text)) if _is_in_other_script(text) else cosine)
+            for note, cosine in zip(store.by_numbers(db, numbers.tolist()), cosines, strict=True)
+        ]
     return sorted((n for n in found if n.similarity >= CLOSE), key=lambda n: -n.similarity)
 
 
@@ -108,6 +111,12 @@ def _likeness(one: str, other: str, similarity: float) -> Likeness | None:
     ):
         return "conflicting"
     return "duplicate" if similarity >= DUPLICATE else None
+
+
+def _is_in_other_script(text: str) -> bool:
+    """To an English model all that it can't read looks alike, so there the words must agree too."""
+    start = text[:_COMPARED]
+    return len(start.encode()) > 1.5 * len(start)
 
 
 def _overlap(one: str, other: str) -> float:

@@ -190,3 +190,18 @@ def test_a_note_that_waits_for_promotion_can_be_read_whole_by_its_id_and_no_othe
 
     assert desk.note(offered["id"])["text"] == text
     assert desk.notes("refunds") == desk.notes() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "unrelated"),
+    [
+        ("ต้องล้างแคชก่อนปรับใช้", "หมดเวลาการชำระเงินคือสามสิบวินาที"),
+        ("배포 전에 캐시를 비워야 합니다", "결제 시간 제한은 삼십 초입니다"),
+    ],
+)
+def test_notes_that_the_model_cannot_read_are_similar_only_if_their_words_are(desk, text, unrelated):
+    first = desk.save(text)
+
+    assert "similar" not in desk.ingest_note(text=unrelated)
+    assert desk.review_notes()["counts"]["duplicate"] == 0
+    assert [note["id"] for note in desk.ingest_note(text=f"{text} 2")["similar"]] == [first]
