@@ -204,4 +204,4 @@ def test_notes_that_the_model_cannot_read_are_similar_only_if_their_words_are(de
 
     assert "similar" not in desk.ingest_note(text=unrelated)
     assert desk.review_notes()["counts"]["duplicate"] == 0
-    assert [note["id"] for note in desk.ingest_note(text=f"{text} 2")["similar"]] == [first]
+    assert [note["id"] for note in desk.ingest_note(text=text + text[:2])["similar"]] == [first]
