@@ -98,8 +98,9 @@ class Notebook:
     def add(self, view: View, prepared: Prepared) -> Written:
         with self.database.write() as db:
             close = self.neighbours(db, view.repository, view.scope, prepared)
-            note, is_new = writing.save(db, view, prepared.draft)
-            return self._tie(db, note, prepared, close)._replace(is_new=is_new)
+            note, is_new, warnings = writing.save(db, view, prepared.draft)
+            written = self._tie(db, note, prepared, close)
+            return written._replace(is_new=is_new, warnings=[*warnings, *written.warnings])
 
     def revise(self, db: Connection, note: Note, prepared: Prepared, close: list[Neighbour]) -> Written:
         draft = prepared.draft

@@ -17,8 +17,11 @@ _SUPERSEDING = "n.number IN (SELECT note FROM supersessions WHERE lineage = :lin
 _MAX_ANCESTORS = 50
 
 
-def supersede(db: Connection, note: Note, names: Iterable[str] = ()) -> list[str]:
-    """Let a note take the place of those named, and of any that hold its key. Return warnings."""
+def supersede(db: Connection, note: Note, names: Iterable[str] = (), claims_key: bool = True) -> list[str]:
+    """Let a note take the place of those named, and of any that hold its key. Return warnings.
+
+    Main may have taken the key since. Its note is then replaced only by a write that `claims_key` again.
+    """
     view = View(note.repository, note.scope)
     warnings, older = [], []
     for name in names:
@@ -32,7 +35,12 @@ def supersede(db: Connection, note: Note, names: Iterable[str] = ()) -> list[str
         else:
             older.append(links.target(db, view, name, "supersedes"))
     if note.key:
-        older += store.visible(db, view, "n.key = :key", key=note.key)
+        holders = store.visible(db, view, "n.key = :key", key=note.key)
+        older += [holder for holder in holders if claims_key or holder.scope == note.scope]
+    pinned = {old.id for old in older if old.pinned and old.lineage != note.lineage and not note.suspect}
+    warnings += [
+        f"It replaces {id_}, which a person had pinned. `restore` undoes that." for id_ in sorted(pinned)
+    ]
     add(db, note, {old.lineage for old in older})
     apply(db, note)
     return warnings

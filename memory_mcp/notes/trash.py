@@ -8,7 +8,7 @@ from memory_mcp.notes import store, succession
 from memory_mcp.notes.anchors import versions
 from memory_mcp.notes.model import DAY, TRASH_DAYS, Note
 from memory_mcp.notes.moves import settle
-from memory_mcp.notes.visibility import kept
+from memory_mcp.notes.visibility import View, kept
 
 _RESTORABLE = "n.trashed > :expiry"
 
@@ -45,10 +45,15 @@ def restore(db: Connection, note: Note, scope: str) -> None:
             raise RefusalError(f"{twin.id} has the same text and is in use, so there is nothing to restore.")
     if note.trashed:
         store.change(db, note, "restored", trashed=None, pruned=False)
-    if note.replaced_by or note.scope != scope:
+    if was_replaced := note.replaced_by or note.scope != scope:
         succession.undo(db, note, scope)
-    if note.suspect:
-        # It takes nothing from another note until a person clears it.
+    if not store.named(db, View(note.repository, scope), note.id):
+        if was_replaced and not note.suspect:
+            raise RefusalError(
+                f"Main has replaced {note.id} too, so it would stay hidden. Save its text as a new note, "
+                "or restore it in main."
+            )
+        # A note that nobody sees takes nothing from another.
         return
     where = (
         f"n.key = :key AND +n.repository = :repository AND +n.scope = :scope AND n.id != :id AND {kept('n')}"

@@ -11,12 +11,21 @@ from memory_mcp.notes.visibility import View, kept
 from memory_mcp.scopes.model import MAIN
 
 
-def save(db: Connection, view: View, draft: Draft) -> tuple[Note, bool]:
-    """Store a draft in the view's scope, unless its text is there. Return the note, and whether it is new."""
+def save(db: Connection, view: View, draft: Draft) -> tuple[Note, bool, list[str]]:
+    """Store a draft in the view's scope, unless its text is there.
+
+    Return the note, whether it is new, and warnings.
+    """
     twin = store.with_text(db, view.repository, view.scope, draft.content["text"])
     if twin and (twin.suspect or store.visible(db, view, "n.number = :number", number=twin.number)):
+        key = twin.key
         _repeat(db, twin, draft)
-        return twin, False
+        is_rekeyed = key and twin.key and key.casefold() != twin.key.casefold()
+        return (
+            twin,
+            False,
+            [f"This text was stored under the key {key!r}, which it has now lost."] * bool(is_rekeyed),
+        )
     note_id = store.new_id()
     note = Note(id=note_id, lineage=note_id, repository=view.repository, scope=view.scope, **draft.content)
     note.suspect = draft.is_suspect
@@ -24,13 +33,13 @@ def save(db: Connection, view: View, draft: Draft) -> tuple[Note, bool]:
     if twin:
         # Main has since overruled it, and so saying it again is news.
         store.change(db, twin, "superseded", {"by": note.id}, replaced_by=note.id)
-    return note, True
+    return note, True, []
 
 
 def tie(db: Connection, note: Note, draft: Draft) -> list[str]:
     """Make a draft's links, and retire what it supersedes. Return warnings."""
     links.add_given(db, View(note.repository, note.scope), note, draft.links)
-    return succession.supersede(db, note, draft.supersedes)
+    return succession.supersede(db, note, draft.supersedes, claims_key="key" in draft.content)
 
 
 def revise(db: Connection, note: Note, draft: Draft) -> list[str]:

@@ -299,3 +299,14 @@ def test_confirming_a_loss_on_one_branch_hides_no_move_or_edit_on_another(desk, 
 
     shown = desk.note(note)
     assert (shown["state"], shown["anchors"]) == ("changed", ["transfer.py::retry_upload"])
+
+
+def test_path_takes_a_symbol_by_any_name_that_other_tools_take(desk):
+    note = desk.save("`Syncer.retry` backs off")
+    desk.save("`Syncer.flush` drains")
+
+    for path in (RETRY, "sync.ts::retry", "Syncer.retry", "src/sync.ts:3"):
+        assert desk.ids(path=path) == [note]
+    assert desk.ids(path="nowhere") == []
+    with pytest.raises(ToolError, match=r"orders\.py::save"):
+        desk.ids(path="save")

@@ -198,3 +198,15 @@ def test_a_conversation_that_repeats_itself_does_not_lift_a_doubt(desk):
 
     desk.save("The cache is warm", session_id="c")
     assert desk.note(note)["trust"] == "corroborated"
+
+
+def test_a_write_says_when_it_replaces_a_pinned_note_or_drops_a_key(desk, shop):
+    pinned = desk.save("Postgres 15", key="staging-db")
+    pin_note(desk.agent.home, pinned, shop.path)
+
+    assert "'staging-db'" in desk.ingest_note(text="Postgres 15", key="db")["warnings"][0]
+    assert "warnings" not in desk.ingest_note(text="Postgres 15", key="DB")
+    assert (
+        f"{pinned}, which a person had pinned"
+        in desk.ingest_note(text="Postgres 16", key="db")["warnings"][0]
+    )

@@ -193,3 +193,13 @@ def test_a_note_from_standard_input_is_read_only_up_to_the_limit(shop):
 
     assert result.exit_code == 1
     assert "Standard input is too long" in result.stderr
+
+
+@pytest.mark.parametrize("created", ["9999-12-31T23:59:59-23:00", "1950-01-01", "yesterday"])
+def test_a_time_that_could_not_be_shown_again_is_refused(shop, created):
+    record = json.dumps({"text": "Odd", "branch": "main", "created": created})
+
+    result = command("import", "-", "--repo", shop.path, stdin=record)
+
+    assert "line 1: `created` is" in result.stderr
+    assert run("export") == ""

@@ -156,3 +156,26 @@ def test_calls_about_a_whole_repository_name_the_branch_of_the_path(desk, shop, 
     for call in (desk.list_stale_scopes, desk.read_inbox):
         assert call()["branch"] == "feature/x"
         assert call(repo="shop")["branch"] == "main"
+
+
+def test_an_edit_that_names_no_key_does_not_replace_the_note_that_main_has_since_given_it(desk):
+    ours = desk.save("The port is 81", key="port")
+    mains = desk.save("The port is 80", key="port", branch="main")
+
+    desk.update_note(note_id=ours, tags=["network"])
+
+    assert mains in desk.ids()
+    with pytest.raises(ToolError, match="already uses the key"):
+        desk.promote(ours)
+
+
+def test_restoring_a_note_that_main_has_replaced_too_is_refused_and_changes_nothing(desk):
+    old = desk.save("The limit is 1", key="limit")
+    desk.promote(old)
+    new = desk.save("The limit is 2", key="limit")
+    desk.promote(new)
+
+    with pytest.raises(ToolError, match="would stay hidden"):
+        desk.update_note(note_id=old, restore=True)
+
+    assert desk.ids(key="limit") == [new]

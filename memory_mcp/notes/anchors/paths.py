@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterable
 from pathlib import Path
 
+from memory_mcp.codebase.graph.entities import Entities
 from memory_mcp.codebase.graph.model import split_id
 from memory_mcp.codebase.snapshot import Snapshot
 
@@ -20,7 +21,12 @@ def meant_by(text: str, snapshot: Snapshot | None, anchored: Iterable[str]) -> t
     files = [*anchored, *(snapshot.files if snapshot else ())]
     folder, tail = "" if path == "." else f"{path}/", f"/{path}"
     found = [file for file in files if file == path or file.startswith(folder)]
-    return found or [file for file in files if file.endswith(tail)], name
+    found = found or [file for file in files if file.endswith(tail)]
+    if snapshot and (name or not found) and Entities(snapshot).candidates(text):
+        # A symbol may be named in short, as for any other tool.
+        path, name = split_id(Entities(snapshot).find(text).id)
+        found = [path]
+    return found, name
 
 
 def is_within(entity: str, name: str) -> bool:

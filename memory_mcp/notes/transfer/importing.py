@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from sqlite3 import Connection
 from typing import Any
@@ -180,9 +181,10 @@ class _Importer:
 
 
 def _time(name: str, written: str) -> float:
-    try:
-        return seconds(written)
-    except (ValueError, OverflowError) as error:
-        raise RefusalError(
-            f"`{name}` is {written[:40]!r}. Write it as 2025-01-31 or 2025-01-31T09:30Z"
-        ) from error
+    with suppress(ValueError, OverflowError):
+        # Any other time could be stored, and then neither shown nor exported.
+        if 0 <= (parsed := seconds(written)) < seconds("3000-01-01"):
+            return parsed
+    raise RefusalError(
+        f"`{name}` is {written[:40]!r}. Write it as 2025-01-31 or 2025-01-31T09:30Z, from 1970 to 2999"
+    )
