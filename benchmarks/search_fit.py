@@ -26,7 +26,8 @@ FOLDS = 5
 # More than a search returns, so that the fit sees what is rightly left out.
 CANDIDATES = 35
 # Commit subjects are the less usual kind of query, and name one file where several may be right.
-HISTORY_WEIGHT = 0.15
+# A comment describes one function, and says less of which file matters.
+SAY = {"labelled": 1, "history": 0.15, "described": 0.15}
 SHRINKAGE = 0.15
 
 
@@ -62,7 +63,7 @@ def fit(choices: list[Choice]) -> np.ndarray:
             chances /= chances.sum()
             # A label that the ranker finds most unlikely is as a rule a doubtful label.
             trust = (right := chances[choice.right].sum()) / (right + 0.05)
-            say = trust * (HISTORY_WEIGHT if choice.case.kind == "history" else 1)
+            say = trust * SAY[choice.case.kind]
             centred = choice.signals - chances @ choice.signals
             gradient -= say * centred[choice.right].mean(axis=0)
             curvature += say * (centred.T * chances) @ centred
@@ -105,8 +106,10 @@ def report(level: str, choices: list[Choice], weights: np.ndarray) -> None:
 
 def gather(benchmark: Path, clones: Path, work: Path) -> dict[str, list[Choice]]:
     choices: dict[str, list[Choice]] = {"file": [], "chunk": []}
+    numbers: dict[Path, int] = {}
     with open_home(work) as home:
-        for project, (folder, cases) in enumerate(projects(benchmark, clones, work)):
+        for folder, cases in projects(benchmark, clones, work):
+            project = numbers.setdefault(folder, len(numbers))
             assert not index_codebase(home, str(folder), wait=True)["pending"]
             scope = home.repositories.resolve(str(folder), None, "code")
             snapshot = home.codebases.snapshot(scope, None)

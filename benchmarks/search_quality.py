@@ -77,7 +77,7 @@ def figures(case: Case, hits: Hits) -> dict[str, float]:
     found = {f"{case.kind}: NDCG@10": case.ndcg(hits)}
     in_file = [hit for hit in hits if same_file(case.targets[0][0], hit["file"])]
     if case.symbols and in_file and "kind" in in_file[0]:
-        found["history: first hit in the file is a changed symbol"] = in_file[0].get("symbol") in case.symbols
+        found[f"{case.kind}: the file's first hit is the symbol"] = in_file[0].get("symbol") in case.symbols
     return found
 
 

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -25,28 +26,30 @@ _stemmer_lock = threading.Lock()
 
 def split_words(text: str) -> list[str]:
     """Return the identifiers and words of a text, as written."""
+    if text.isascii() and text.isalnum():
+        return [text]
     return _WORD.findall(unicodedata.normalize("NFKC", text))
 
 
 def word_parts(word: str) -> list[str]:
     """Split an identifier at underscores, digits and changes of case."""
-    return [part.lower() for part in _PART.findall(word)]
+    return list(map(str.lower, _PART.findall(word)))
 
 
 def word_terms(word: str) -> list[str]:
     """Return the stems of a word's parts and, if it has several, of the whole."""
-    if _IS_CJK.match(word):
+    if not word.isascii() and _IS_CJK.match(word):
         # These scripts do not mark where words end, so pairs of characters stand in for words.
         return [*word, *(word[i : i + 2] for i in range(len(word) - 1))]
     parts = word_parts(word)
     if len(parts) > 1:
         parts.append("".join(parts))
-    return [stem(part) for part in parts]
+    return list(map(stem, parts))
 
 
 def terms(text: str) -> list[str]:
     """Return the terms under which a text is indexed, repeats included."""
-    return [term for word in split_words(text) for term in word_terms(word)]
+    return list(chain.from_iterable(map(word_terms, split_words(text))))
 
 
 def query_terms(query: str) -> list[str]:

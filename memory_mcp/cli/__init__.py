@@ -1,5 +1,6 @@
 """The command line."""
 
+import os
 import sys
 
 
@@ -9,6 +10,9 @@ def main() -> None:
         from memory_mcp.cli.hooks import run
 
         run(sys.argv[2:])
+
+    # Or NumPy starts a spinning thread for each core, in this process and in every parser, to no use.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     from memory_mcp.cli.app import app
 

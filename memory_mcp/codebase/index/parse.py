@@ -3,6 +3,7 @@
 import zlib
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
 import msgspec
@@ -70,7 +71,7 @@ class _Memo(dict[bytes, T]):
 
 def plain_words(text: str) -> str:
     """Spell identifiers out, since the model was trained on prose."""
-    return " ".join(part for word in split_words(text) for part in word_parts(word))
+    return " ".join(chain.from_iterable(map(word_parts, split_words(text))))
 
 
 _body_ids = _Memo(lambda word: term_ids(terms(word)))

@@ -5,9 +5,11 @@ statistics of a search are those of exactly the files that the checkout has.
 """
 
 import zlib
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,12 +40,13 @@ def term_id(term: str, field: Field = Field.BODY) -> int:
 
 
 def term_ids(terms: Iterable[str], field: Field = Field.BODY) -> bytes:
-    return b"".join([term_id(term, field).to_bytes(4, "little") for term in terms])
+    """The `term_id` of each, with no Python call a term: every word of a repository comes this way."""
+    return array("I", map(zlib.crc32, map(str.encode, terms), repeat(field))).tobytes()
 
 
 def pack(documents: Sequence[bytes]) -> Packed:
     """Return the sorted postings of documents, each given as its `term_ids`."""
-    terms = np.frombuffer(b"".join(documents), dtype="<u4").astype(np.uint64)
+    terms = np.frombuffer(b"".join(documents), dtype=np.uint32).astype(np.uint64)
     numbers = np.repeat(np.arange(len(documents), dtype=np.uint64), [len(ids) // 4 for ids in documents])
     pairs, counts = np.unique(terms << 32 | numbers << 8, return_counts=True)
     packed: Packed = pairs | counts.clip(max=255).astype(np.uint64)

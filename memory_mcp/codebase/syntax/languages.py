@@ -7,6 +7,15 @@ from pathlib import Path
 
 _HERE = Path(__file__).parent
 
+_ALSO_SHAPE_A_PARSE = (
+    "index/parse",
+    "index/chunks",
+    "index/postings",
+    "index/prose",
+    "tree/content",
+    "../words",
+)
+
 _EXTENSIONS = {
     "bash": "sh bash zsh bats",
     "c": "c",
@@ -113,4 +122,5 @@ def _extractor_stamp() -> bytes:
     pack = find_spec("tree_sitter_language_pack")
     installed = Path(pack.origin).parents[1].glob("tree_sitter*-info") if pack and pack.origin else ()
     versions = " ".join(sorted(path.name for path in installed)).encode()
-    return versions + b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
+    sources = [*sorted(_HERE.glob("*.py")), *(_HERE.parent / f"{name}.py" for name in _ALSO_SHAPE_A_PARSE)]
+    return versions + b"".join(path.read_bytes() for path in sources)
