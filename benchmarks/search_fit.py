@@ -27,7 +27,7 @@ FOLDS = 5
 CANDIDATES = 35
 # Commit subjects are the less usual kind of query, and name one file where several may be right.
 # A comment describes one function, and says less of which file matters.
-SAY = {"labelled": 1, "history": 0.15, "described": 0.15}
+SAY = {"labelled": 1, "history": 0.15, "described": 0.05}
 SHRINKAGE = 0.15
 
 

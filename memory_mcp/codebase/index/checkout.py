@@ -148,7 +148,7 @@ class CheckoutIndex:
                 self._tree.close()
             self._tree, self._latest = WorkingTree(self.checkout, self._saved), None
             self._generation = generation
-            threading.Thread(target=self._preload, args=[self._saved], name="load", daemon=True).start()
+            threading.Thread(target=self._preload, args=[self._tree.entries], name="load", daemon=True).start()
         return self._tree
 
     def _preload(self, entries: dict[str, Entry]) -> None:

@@ -20,6 +20,7 @@ from memory_mcp.words import split_words, terms, word_parts
 
 T = TypeVar("T")
 
+# Parses of several versions lie side by side, so a change here needs a new number in `Settings.index_folder`.
 CHUNK_RECORD = np.dtype(
     [
         ("symbol", "<i4"),

@@ -90,6 +90,7 @@ class Evidence:
             "name": self._keywords.chunk_name[chunks],
             "meaning": self.closeness.of_chunks(chunks),
             "size": np.log1p(records["length"]) / 10,
+            "lines": np.log1p(records["end"] - records["start"]) / 5,
             "outside_symbols": (records["kind"] == kind_id(PLAIN_KIND)).astype(np.float64),
         }
 
