@@ -78,6 +78,8 @@ def figures(case: Case, hits: Hits) -> dict[str, float]:
     in_file = [hit for hit in hits if same_file(case.targets[0][0], hit["file"])]
     if case.symbols and in_file and "kind" in in_file[0]:
         found[f"{case.kind}: the file's first hit is the symbol"] = in_file[0].get("symbol") in case.symbols
+    if case.symbols and all("kind" in hit for hit in hits):
+        found[f"{case.kind}: the symbol is a hit"] = any(hit.get("symbol") in case.symbols for hit in in_file)
     return found
 
 

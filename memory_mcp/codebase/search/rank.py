@@ -14,8 +14,9 @@ from memory_mcp.codebase.search.filters import Filters
 from memory_mcp.codebase.search.query import Query
 from memory_mcp.codebase.snapshot import Snapshot
 
-# What each further hit in a file gives up, since a reader of the first is about to see its neighbours.
-REPEAT = 6
+# What a file's later hits give up, since a reader of the first is about to see its neighbours.
+# Each also gives up 1 for every hit before it.
+REPEAT = 4
 
 # A score, a file, a chunk, and the line that holds a literal text.
 _Candidate = tuple[float, int, int, int | None]
@@ -63,7 +64,7 @@ def _candidates(evidence: Evidence, limit: int) -> Iterator[_Candidate]:
         others = zip(numbers[order].tolist(), (own.max() - own[order]).tolist(), strict=True)
         unanswered = ((chunk, behind) for chunk, behind in others if (file, chunk) not in exact)
         for repeats, (chunk, behind) in enumerate(unanswered, start=file in answered):
-            yield of_file[file] - behind - REPEAT * repeats, file, chunk, None
+            yield of_file[file] - behind - (repeats and REPEAT + repeats), file, chunk, None
 
 
 def _hit(snapshot: Snapshot, candidate: _Candidate) -> Hit:
