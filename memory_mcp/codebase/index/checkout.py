@@ -1,19 +1,16 @@
 """Keeping one checkout's snapshot in step with its working tree."""
 
-import sqlite3
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from memory_mcp.codebase.index.repository import Progress, RepositoryIndex
 from memory_mcp.codebase.snapshot import Snapshot
 from memory_mcp.codebase.tree.scan import Entry, WorkingTree
 from memory_mcp.database.derived import DiscardedError
-from memory_mcp.errors import RefusalError
 from memory_mcp.scopes.model import Checkout
 
 # A file that changes while it is parsed, or an index deleted meanwhile, calls for another pass.
@@ -148,14 +145,7 @@ class CheckoutIndex:
                 self._tree.close()
             self._tree, self._latest = WorkingTree(self.checkout, self._saved), None
             self._generation = generation
-            threading.Thread(target=self._preload, args=[self._tree.entries], name="load", daemon=True).start()
         return self._tree
-
-    def _preload(self, entries: dict[str, Entry]) -> None:
-        """Most files are as they last were, so their parses are read while git lists them."""
-        # The update asks for the same, and reports any failure.
-        with suppress(sqlite3.Error, OSError, RefusalError):
-            self.repository.load(entry.key for entry in entries.values() if entry.key)
 
     def _snapshot(self, entries: dict[str, Entry] | None) -> Snapshot:
         corpus = self.repository.load(entry.key for entry in (entries or {}).values() if entry.key)
