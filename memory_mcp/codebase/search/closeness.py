@@ -1,5 +1,8 @@
 """How close files and chunks are to a query in meaning, as far as they have been embedded."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+
 import numpy as np
 
 from memory_mcp.backends.embedder import EmbedderUnavailableError, Vectors
@@ -13,16 +16,23 @@ NEAREST = 12
 # Below this, code that shares no word with a query is unrelated to it.
 LEAST_COSINE = 0.35
 
+# A query is embedded on another core while its words are looked up. No call waits for a thread.
+_THREADS = ThreadPoolExecutor(64, thread_name_prefix="embed-query")
+
 
 class Closeness:
     def __init__(self, meaning: Meaning, query: Query) -> None:
         self._meaning = meaning
-        self._vector: Vectors | None = None
+        self._embedding = _THREADS.submit(meaning.embed_query, query.prose)
         self.warnings: list[str] = []
+
+    @cached_property
+    def _vector(self) -> Vectors | None:
         try:
-            self._vector = meaning.embed_query(query.prose)
+            return self._embedding.result()
         except EmbedderUnavailableError as error:
             self.warnings.append(str(error))
+            return None
 
     def nearest_files(self, allowed: Mask) -> Numbers:
         return self._nearest(self._meaning.files, np.tile(allowed, 2)) % len(allowed)

@@ -46,15 +46,14 @@ class Evidence:
     ) -> None:
         self._snapshot, self._query, self._catalog = snapshot, query, snapshot.derived(Catalog)
         self._files, self._chunks = filters.files(snapshot), filters.chunks(snapshot)
-        self._keywords = Keywords(snapshot, query, self._chunks)
         self.closeness = Closeness(meaning, query)
-        self._is_near = np.zeros_like(self._chunks)
-        self._is_near[self.closeness.nearest_chunks(self._chunks & self._catalog.chunks_in(self._files))] = 1
-
+        self._keywords = Keywords(snapshot, query, self._chunks)
         self.files: Numbers = np.arange(len(snapshot.files))
         self.signals = self._signals_of_all()
         self.exact = self._exact_answers()
 
+        self._is_near = np.zeros_like(self._chunks)
+        self._is_near[self.closeness.nearest_chunks(self._chunks & self._catalog.chunks_in(self._files))] = 1
         self._keep(self._shortlist(limit + SHORTLIST))
         self.signals |= self._signals_of_shortlist()
 
