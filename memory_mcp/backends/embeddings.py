@@ -6,6 +6,7 @@ import re
 import sqlite3
 import sys
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -37,6 +38,8 @@ class _Job:
     store: VectorStore
     texts: Iterator[str]
     priority: Priority
+    # By the monotonic clock.
+    due: float
     # Taken from `texts` but not yet stored.
     batch: list[str] = field(default_factory=list)
 
@@ -88,11 +91,13 @@ class Embeddings:
         except KeyError as error:
             raise EmbedderUnavailableError("The vectors were replaced meanwhile. Try again.") from error
 
-    def submit(self, name: str, store: VectorStore, texts: Iterator[str], priority: Priority) -> None:
+    def submit(
+        self, name: str, store: VectorStore, texts: Iterator[str], priority: Priority, delay: float = 0
+    ) -> None:
         """Embed texts in the background, in place of any job of that name. They are drawn as needed."""
         self.embedder.warm_up()
         with self._changed:
-            self._jobs[name] = _Job(store, texts, priority)
+            self._jobs[name] = _Job(store, texts, priority, time.monotonic() + delay)
             if self._thread is None:
                 self._thread = threading.Thread(target=self._work, name="embed", daemon=True)
                 self._thread.start()
@@ -159,10 +164,12 @@ class Embeddings:
 
     def _next_job(self) -> tuple[str, _Job] | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._jobs or self._closing.is_set())
-            if self._closing.is_set():
-                return None
-            return min(self._jobs.items(), key=lambda item: item[1].priority)
+            while not self._closing.is_set():
+                now = time.monotonic()
+                if due := [item for item in self._jobs.items() if item[1].due <= now]:
+                    return min(due, key=lambda item: item[1].priority)
+                self._changed.wait(min((job.due - now for job in self._jobs.values()), default=None))
+            return None
 
     def _embed_batch(self, job: _Job) -> bool:
         job.batch = job.batch or list(islice(job.texts, self.embedder.appetite))

@@ -16,6 +16,8 @@ from memory_mcp.settings import Settings
 
 # Past this many, the checkout used longest ago leaves memory. Its index stays on disk.
 MOST_OPEN_CHECKOUTS = 24
+# The call that found a change is answered before its embedding begins.
+EMBEDDING_DELAY_SECONDS = 0.5
 
 
 class Codebases:
@@ -81,4 +83,4 @@ class Codebases:
             remove_abandoned(self._settings.index_folder)
             if repository.store.collect():
                 drop_unused_vectors(repository.store, self._embeddings.store(repository.folder))
-        self._meaning(repository, snapshot).embed_in_background()
+        self._meaning(repository, snapshot).embed_in_background(EMBEDDING_DELAY_SECONDS)

@@ -72,9 +72,9 @@ class Meaning:
             raise EmbedderUnavailableError(self.obstacle or NOT_YET)
         return self._embeddings.embed_query(query, QUERY_WAIT_SECONDS)
 
-    def embed_in_background(self) -> None:
+    def embed_in_background(self, delay: float = 0) -> None:
         for priority, texts in (Priority.FILES, self._file_texts()), (Priority.SYMBOLS, self._chunk_texts()):
-            self._embeddings.submit(self._job(priority), self._store, texts, priority)
+            self._embeddings.submit(self._job(priority), self._store, texts, priority, delay)
 
     def _job(self, priority: Priority) -> str:
         return f"{priority.name} of {self._snapshot.root}"
