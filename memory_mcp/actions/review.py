@@ -17,7 +17,6 @@ from memory_mcp.scopes.model import MAIN, Scope
 
 # How many items a list shows to an agent and to a person, and how many notes a cluster shows.
 LISTED = 10
-LISTED_FOR_PERSON = 50
 _CLUSTER_NOTES = 6
 
 
@@ -42,7 +41,6 @@ def review_notes(home: Home, repo: str, branch: str | None = None, for_person: b
     """A person sees more of each note, suspect ones' text too, and a reply of any size."""
     scope = home.repositories.resolve(repo, branch)
     notebook, view = home.notebook, View.of(scope)
-    most = LISTED_FOR_PERSON if for_person else LISTED
     snapshot = notebook.anchoring.caught_up(scope, home.time_limit)
     notebook.usage.flush()
     ended = sorted(ended_scopes(home, scope), key=lambda one: one.scope != scope.key)
@@ -67,15 +65,15 @@ def review_notes(home: Home, repo: str, branch: str | None = None, for_person: b
             "fading": fading,
             "clusters": clusters,
         }
-        to_promote = _to_promote(db, view.repository, ended, most)
-        to_check = store.by_numbers(db, changed[:most])
+        to_promote = _to_promote(db, view.repository, ended, LISTED)
+        to_check = store.by_numbers(db, changed[:LISTED])
         lists = {
-            "duplicate": [_pair(db, pair, show) for pair in duplicate[:most]],
-            "conflicting": [_pair(db, pair, show) for pair in conflicting[:most]],
-            "suspect": [show(note) for note in store.by_numbers(db, suspect[:most])],
+            "duplicate": [_pair(db, pair, show) for pair in duplicate[:LISTED]],
+            "conflicting": [_pair(db, pair, show) for pair in conflicting[:LISTED]],
+            "suspect": [show(note) for note in store.by_numbers(db, suspect[:LISTED])],
             "fading": [
                 show(note, last_used=timestamp(max(note.touched, note.used or 0)))
-                for note in store.by_numbers(db, fading[:most])
+                for note in store.by_numbers(db, fading[:LISTED])
             ],
             "clusters": [
                 {
@@ -83,7 +81,7 @@ def review_notes(home: Home, repo: str, branch: str | None = None, for_person: b
                     "count": len(on),
                     "notes": [show(n) for n in store.by_numbers(db, on[:_CLUSTER_NOTES])],
                 }
-                for place, on in clusters[:most]
+                for place, on in clusters[:LISTED]
             ],
         }
     judged = notebook.anchoring.judged_in(snapshot, [*to_check, *(note for note, _ in to_promote)])
@@ -118,7 +116,7 @@ def review_notes(home: Home, repo: str, branch: str | None = None, for_person: b
             warnings=warnings,
         )
 
-    return showing(most) if for_person else fit(showing, most, total=0)
+    return showing(LISTED) if for_person else fit(showing, LISTED, total=0)
 
 
 def mark_reviewed(home: Home, branch: str, repo: str) -> Reply:
