@@ -95,6 +95,8 @@ def measure_peer(peer: StdioClient, held: list[str], timed: list[str], queries: 
 
     for text in held:
         write(text)
+    # It reports some failures as ordinary text, and those are quick.
+    assert held[0][:40] in peer.call("memory_search", query=held[0]), "The peer does not find its own note."
     report("peer: search", lambda query: peer.call("memory_search", query=query), queries)
     report("peer: write", write, timed)
 

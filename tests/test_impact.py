@@ -212,3 +212,13 @@ def test_the_command_lists_each_part(shop):
         "Tests (1)",
         "  1  tests/test_cart.py::test_total  calls shop/cart.py::Cart.total",
     ]
+
+
+def test_mains_version_of_a_file_is_parsed_only_once(agent, make_repo, monkeypatch):
+    repo = make_repo(FILES)
+    repo.write({"shop/tax.py": FILES["shop/tax.py"].replace('"tax"', '"levy"')})
+    first = agent.get_impact(repo=repo.path)
+    monkeypatch.setattr(agent.home.codebases.pool, "parse", None)
+
+    assert [change["id"] for change in first["changed"]] == ["shop/tax.py::label"]
+    assert agent.get_impact(repo=repo.path) == first

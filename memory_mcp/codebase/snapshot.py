@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from memory_mcp.codebase.index.corpus import Content, Corpus
-from memory_mcp.codebase.index.parse import loose_name
+from memory_mcp.codebase.index.parse import Blob, loose_name
 from memory_mcp.codebase.index.postings import Field, Numbers
 from memory_mcp.codebase.index.store import IndexStore
 from memory_mcp.codebase.syntax.facts import Facts, Header, Symbol
@@ -106,6 +106,10 @@ class Snapshot:
         """Return the symbols of any content that the repository's index has parsed and kept."""
         parsed = any(not blob.skipped for blob in self._store.blobs([key]))
         return _symbols(self._store, key) if parsed else None
+
+    def store_parses(self, blobs: list[Blob]) -> None:
+        """Keep the parses of other versions of its files, for as long as the index keeps unused ones."""
+        self._store.add(blobs)
 
     def header(self, path: str) -> Header:
         return _decode_header(self.content(path).header)

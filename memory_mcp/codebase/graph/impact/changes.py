@@ -44,20 +44,25 @@ def versions_of(snapshot: Snapshot, pool: ParserPool, contents: Mapping[str, byt
         for language in [language_of(path)]
     }
     if unknown := {path: contents[path] for path, found in symbols.items() if found is None}:
-        symbols.update(_parse(pool, unknown))
+        symbols.update(_parse(snapshot, pool, unknown))
     return {path: Version(source_text(data), symbols[path] or []) for path, data in contents.items()}
 
 
-def _parse(pool: ParserPool, contents: Mapping[str, bytes]) -> Iterator[tuple[str, list[Symbol]]]:
+def _parse(
+    snapshot: Snapshot, pool: ParserPool, contents: Mapping[str, bytes]
+) -> Iterator[tuple[str, list[Symbol]]]:
     """In the pool, a parser's crash costs nothing."""
     with TemporaryDirectory() as folder:
         paths = {str(Path(folder, str(number))): path for number, path in enumerate(contents)}
         for copy, path in paths.items():
             Path(copy).write_bytes(contents[path])
         for batch in pool.parse([(copy, language_of(path)) for copy, path in paths.items()]):
-            for (copy, _), blob in batch:
-                if not isinstance(blob, str) and blob.facts:
-                    yield paths[copy], msgspec.msgpack.decode(blob.facts, type=Facts).symbols
+            blobs = {
+                paths[copy]: blob for (copy, _), blob in batch if not isinstance(blob, str) and blob.facts
+            }
+            snapshot.store_parses(list(blobs.values()))
+            for path, blob in blobs.items():
+                yield path, msgspec.msgpack.decode(blob.facts, type=Facts).symbols
 
 
 def changes_in(snapshot: Snapshot, path: str, is_new: bool, old: Version | None) -> Iterator[Change]:
