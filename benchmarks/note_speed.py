@@ -95,8 +95,9 @@ def measure_peer(peer: StdioClient, held: list[str], timed: list[str], queries: 
 
     for text in held:
         write(text)
-    # It reports some failures as ordinary text, and those are quick.
-    assert held[0][:40] in peer.call("memory_search", query=held[0]), "The peer does not find its own note."
+    # Failures are quick, so make sure that it stores and finds by meaning.
+    peer.call("memory_store", content="The cat sleeps on the sofa.")
+    assert "sofa" in peer.call("memory_search", query="kitten napping")
     report("peer: search", lambda query: peer.call("memory_search", query=query), queries)
     report("peer: write", write, timed)
 
