@@ -74,9 +74,13 @@ def redact_json(value: Any, kinds: list[str], name: str = "") -> Any:
         return {redact_json(key, kinds): redact_json(item, kinds, key) for key, item in value.items()}
     if isinstance(value, list):
         return [redact_json(item, kinds, name) for item in value]
-    if not isinstance(value, str):
+    if isinstance(value, str):
+        value, found = redact(value)
+    elif type(value) is int and name.lower().endswith(("password", "passwd", "passcode")):
+        # Under any other name, such as `max_tokens`, a number is a count.
+        value, found = REDACTED, ["Password"]
+    else:
         return value
-    value, found = redact(value)
     if name and not found and (named := next(_by_name(f'{name}="{value}"'), None)):
         value, found = REDACTED, [named.kind]
     kinds += [kind for kind in found if kind not in kinds]

@@ -80,6 +80,12 @@ def test_metadata_is_redacted_by_name_and_by_format():
     assert kinds == ["Password", "GitHub Token"]
 
 
+def test_a_number_in_metadata_is_redacted_only_as_a_password():
+    counts = {"max_tokens": 123456789, "password_length": 12, "needs_password": True}
+
+    assert redact_json({"dbPassword": 123456789, **counts}, []) == {"dbPassword": "[redacted]", **counts}
+
+
 def test_n12_a_token_reaches_no_file_and_no_log(desk, caplog):
     token = "ghp_" + RANDOM[:36]
     caplog.set_level("INFO")

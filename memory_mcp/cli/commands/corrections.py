@@ -9,6 +9,7 @@ from memory_mcp.actions.replies import Reply
 from memory_mcp.cli.commands.notes import given, id_argument, label_options, note, say_written, text_of
 from memory_mcp.cli.options import branch_option, json_option, open_home, repo_option
 from memory_mcp.cli.output import say, show
+from memory_mcp.errors import RefusalError
 
 _main_option = click.option("--branch", help="Must name main to change a note of main.")
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -109,7 +110,9 @@ def purge(note_id: str, repo: str, yes: bool, as_json: bool) -> None:
     """Erase a note and its promoted copy for good, from history and backups too."""
     from memory_mcp.actions.revisions import purge_note
 
-    if not yes and sys.stdin.isatty():
+    if not yes:
+        if not sys.stdin.isatty():
+            raise RefusalError("A purge can't be undone, and there is no terminal to ask on. Pass --yes.")
         click.confirm("Nothing can bring it back. Erase it?", abort=True, err=True)
     show(purge_note(open_home(), note_id, repo), as_json, lambda r: say(f"Erased {', '.join(r['purged'])}."))
 
