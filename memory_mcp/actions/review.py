@@ -65,7 +65,7 @@ def review_notes(home: Home, repo: str, branch: str | None = None, for_person: b
             "fading": fading,
             "clusters": clusters,
         }
-        to_promote = _to_promote(db, view.repository, ended, LISTED)
+        to_promote = _to_promote(db, view.repository, ended)
         to_check = store.by_numbers(db, changed[:LISTED])
         lists = {
             "duplicate": [_pair(db, pair, show) for pair in duplicate[:LISTED]],
@@ -165,10 +165,10 @@ def reuse_warnings(home: Home, scope: Scope) -> list[str]:
     return [warning] * bool(count)
 
 
-def _to_promote(db: Connection, repository: str, ended: list[Ended], most: int) -> list[tuple[Note, Reply]]:
+def _to_promote(db: Connection, repository: str, ended: list[Ended]) -> list[tuple[Note, Reply]]:
     found: list[tuple[Note, Reply]] = []
     for one in ended:
-        if room := most - len(found):
+        if room := LISTED - len(found):
             notes = staleness.on_offer(db, repository, one.scope, room, one.before or math.inf)
             found += [(note, one.marks()) for note in notes]
     return found

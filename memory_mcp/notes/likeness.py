@@ -47,8 +47,9 @@ def neighbours(
     else:
         numbers = shelf.vectors.nearest(vector, _MOST_CLOSE, allowed)
         cosines = shelf.vectors.similarity(vector, numbers).clip(max=1).tolist()
+        is_unreadable = _is_in_other_script(text)
         found = [
-            Neighbour(note, min(cosine, _overlap(text, note.text)) if _is_in_other_script(text) else cosine)
+            Neighbour(note, min(cosine, _overlap(text, note.text)) if is_unreadable else cosine)
             for note, cosine in zip(store.by_numbers(db, numbers.tolist()), cosines, strict=True)
         ]
     return sorted((n for n in found if n.similarity >= CLOSE), key=lambda n: -n.similarity)

@@ -1,7 +1,6 @@
 """How close files and chunks are to a query in meaning, as far as they have been embedded."""
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 
 import numpy as np
 
@@ -24,15 +23,15 @@ class Closeness:
     def __init__(self, meaning: Meaning, query: Query) -> None:
         self._meaning = meaning
         self._embedding = _THREADS.submit(meaning.embed_query, query.prose)
-        self.warnings: list[str] = []
 
-    @cached_property
+    @property
+    def warnings(self) -> list[str]:
+        error = self._embedding.exception()
+        return [str(error)] if isinstance(error, EmbedderUnavailableError) else []
+
+    @property
     def _vector(self) -> Vectors | None:
-        try:
-            return self._embedding.result()
-        except EmbedderUnavailableError as error:
-            self.warnings.append(str(error))
-            return None
+        return None if self.warnings else self._embedding.result()
 
     def nearest_files(self, allowed: Mask) -> Numbers:
         return self._nearest(self._meaning.files, np.tile(allowed, 2)) % len(allowed)

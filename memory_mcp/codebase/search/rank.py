@@ -64,7 +64,7 @@ def _candidates(evidence: Evidence, limit: int) -> Iterator[_Candidate]:
         others = zip(numbers[order].tolist(), (own.max() - own[order]).tolist(), strict=True)
         unanswered = ((chunk, behind) for chunk, behind in others if (file, chunk) not in exact)
         for repeats, (chunk, behind) in enumerate(unanswered, start=file in answered):
-            yield of_file[file] - behind - (repeats and REPEAT + repeats), file, chunk, None
+            yield of_file[file] - behind - (REPEAT + repeats if repeats else 0), file, chunk, None
 
 
 def _hit(snapshot: Snapshot, candidate: _Candidate) -> Hit:

@@ -67,10 +67,11 @@ class WorkingTree:
         """Bring `entries` up to date. It stays the same object if no file was touched."""
         touched, began = self._feed.take(), time.time_ns()
         try:
-            if touched is not None and _hold(self._outer_guards) and all(map(self._keeps_listing, touched)):
+            outer_guards_hold = _hold(self._outer_guards)
+            if touched is not None and outer_guards_hold and all(map(self._keeps_listing, touched)):
                 self._look_at([path for path in touched if path in self._listed], began)
                 return
-            if not (_hold(self._outer_guards) and _hold(self._guards)):
+            if not (outer_guards_hold and _hold(self._guards)):
                 self._list(began)
             self._look_at([*self._listed, *self.entries.keys() - self._listed], began)
         except BaseException:

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from memory_mcp.codebase.snapshot import Snapshot
-from memory_mcp.database.derived import DiscardedError
 from memory_mcp.database.notes import NotesDatabase
 from memory_mcp.errors import RefusalError
 from memory_mcp.notes import store
@@ -45,7 +44,7 @@ class Anchoring:
             # Notes are the precious part, and are written and read whatever is wrong with the index.
             try:
                 return self._codebases.snapshot(scope, min(time_limit or INDEX_SECONDS, INDEX_SECONDS))
-            except (RefusalError, DiscardedError, sqlite3.Error, OSError) as error:
+            except (RefusalError, sqlite3.Error, OSError) as error:
                 log.warning("The code of %s could not be read: %s", scope.repository.name, error)
         return None
 

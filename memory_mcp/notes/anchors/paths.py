@@ -22,9 +22,9 @@ def meant_by(text: str, snapshot: Snapshot | None, anchored: Iterable[str]) -> t
     folder, tail = "" if path == "." else f"{path}/", f"/{path}"
     found = [file for file in files if file == path or file.startswith(folder)]
     found = found or [file for file in files if file.endswith(tail)]
-    if snapshot and (name or not found) and Entities(snapshot).candidates(text):
+    if snapshot and (name or not found) and (entities := Entities(snapshot)).candidates(text):
         # A symbol may be named in short, as for any other tool.
-        path, name = split_id(Entities(snapshot).find(text).id)
+        path, name = split_id(entities.find(text).id)
         found = [path]
     return found, name
 
